@@ -1,0 +1,1 @@
+"""The `tva-gaze` command."""

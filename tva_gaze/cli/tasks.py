@@ -1,0 +1,90 @@
+"""`tva-gaze task`, `teach` and `explain`."""
+
+import sys
+from argparse import Namespace
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..gaze.observer import Observer
+from ..media.overlay import canvas, draw_priority, label
+from ..media.sources import Frame, open_source
+from ..model import InputError, Scene, Task
+from ..model.explanation import explain
+from ..model.objects import centres
+from ..model.schema import as_number
+from .footage import observe, settings_from
+
+_RUN_UP_FRAMES = 300  # enough for the longest window, at the highest rate
+
+
+def _numbers(option: str, text: str, names: str) -> list[float]:
+    values = text.replace(",", " ").split()
+    if len(values) != len(names.split(",")):
+        raise InputError(f"{option} takes {names}, not {text!r}")
+    return [as_number(option, value) for value in values]
+
+
+def _scene_at(arguments: Namespace, task: Task) -> tuple[Frame, Scene]:
+    settings, wanted, last = settings_from(arguments), arguments.frame, -1
+    try:
+        source = open_source(arguments.input, settings, arguments.fps, arguments.topic)
+        run_up = min(int((settings.motion.history_frames + 10) * max(source.rate_hz / 30, 1)), _RUN_UP_FRAMES)
+        frames = (frame for frame in source if (last := frame.index) >= wanted - run_up)
+        for frame, scene, _ in observe(frames, Observer(task, settings, head=settings.head)):
+            if frame.index == wanted:
+                print(*(f"{note}\n" for note in source.notes), sep="", end="", file=sys.stderr)
+                return frame, scene
+            if frame.index > wanted:
+                raise InputError(f"frame {wanted} is missing or cannot be decoded")
+        raise InputError(f"frame {wanted} cannot be described: the last is {last}")
+    except InputError as error:
+        raise InputError(f"{arguments.input}: {error}") from None
+
+
+def print_task(arguments: Namespace) -> int:
+    """Print the file that words expand to."""
+    print(Task.parse(" ".join(arguments.words)).to_yaml(), end="")
+    return 0
+
+
+def teach(arguments: Namespace) -> int:
+    """Print a task for the thing in a box."""
+    x, y, width, height = _numbers("--box", arguments.box, "X,Y,W,H")
+    _, scene = _scene_at(arguments, Task.from_words("moving"))
+    print(Task.from_example(scene, (x, y, width, height)).to_yaml(), end="")
+    return 0
+
+
+def explain_frame(arguments: Namespace) -> int:
+    """Print and draw why some objects of a frame won or lost."""
+    frame, scene = _scene_at(arguments, Task.parse(arguments.task))
+    objects, winner = scene.objects.records, scene.winner_index
+    chosen = {*range(min(arguments.top, len(objects))), winner} - {-1}
+    if arguments.at and len(objects):
+        point = _numbers("--at", arguments.at, "X,Y")
+        chosen.add(int(np.linalg.norm(centres(objects) - point, axis=1).argmin()))
+    picture = draw_priority(canvas(frame.image), scene.camera, objects, winner)
+    scale, legend = picture.shape[1] / scene.camera.width, []
+    print(f"Frame {frame.index}, task {scene.task.name!r}: {len(objects)} objects{', no winner' * (winner < 0)}")
+    for index in sorted(chosen):
+        one, (verdict, reasons) = scene.objects[index], explain(objects, index, winner, scene.task)
+        print(f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), weight {one.weight:.2f}, match {one.match:.2f}: {verdict}")
+        print(f"  {'feature':12}{'value':>15}{'evidence':>10}{'share':>7}")
+        for r in reasons:
+            asked = "" if r.evidence is None else f"{r.evidence:10.2f}{r.share:7.0%}"
+            print(f"  {r.feature:12}{r.value:>15}{asked}{'  fails' * r.failed}")
+        label(picture, f"#{index + 1}", (int(one.x * scale), int(one.y * scale)))
+        shares = ", ".join(f"{r.feature} {r.share:.0%}" for r in reasons if r.evidence is not None)
+        legend += [f"#{index + 1} {verdict}", f"    weight {one.weight:.2f}: {shares}"]
+    top = len(picture)
+    picture = cv2.copyMakeBorder(picture, 0, 18 * len(legend) + 8, 0, max(560 - picture.shape[1], 0), cv2.BORDER_CONSTANT)
+    for row, text in enumerate(legend, 1):
+        label(picture, text, (6, top + 18 * row))
+    unused = (path for n in count(1) if not (path := Path(f"explain-{n}.png")).exists())
+    path = Path(arguments.out) if arguments.out else next(unused)
+    path.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+    print(f"\nDrawn in {path}")
+    return 0

@@ -1,0 +1,190 @@
+"""From each frame's proto-objects to a target and a goal for the head."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.config import TvaConfig
+from ..model.jit import Array
+from ..model.task import Task
+from ..model.tva import priority_map, ranked, weigh_objects
+from .behaviours import BEHAVIOURS, ON_TARGET, Behaviour, Situation
+from .config import GazeConfig, HeadConfig
+from .kinematics import Kinematics, Vector, angle_between, rotation_vector
+from .tracking import Tracker
+from .view import AHEAD, Goal, View
+
+_POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
+_MAX_CANDIDATES = 24
+_ANTICIPATION_S = 0.15
+_RATE_STEP_S = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What the gaze makes of one frame."""
+
+    objects: Array
+    """The priority map, with ids."""
+    winner_index: int
+    target: Array | None
+    """The target's record, as last seen; None while there is none."""
+    goal: Goal | None
+    """Where to point; None to stay. Absolute only if the view had joint angles."""
+    turn: Vector
+    """From the optical axis to the goal: left and down, in radians."""
+    acquired: bool
+    """This is the first frame taken on this target."""
+    state: str
+    """searching, fixating, lost or swept."""
+    timed_out: bool
+
+    @property
+    def target_id(self) -> int:
+        """Return the target's id, or 0."""
+        return 0 if self.target is None else int(self.target["id"][0])
+
+
+class Gaze:
+    """Weighs proto-objects, keeps their identities, and chooses where to look.
+
+    `task` and `config` may be replaced between frames; the choice then starts afresh.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        config: GazeConfig | None = None,
+        head: HeadConfig | None = None,
+        tva: TvaConfig | None = None,
+    ) -> None:
+        self.task, self.config = task, config or GazeConfig()
+        self._tva, self._kinematics = tva or TvaConfig(), Kinematics(head or HeadConfig())
+        self._tracker = Tracker()
+        self._behaviour: Behaviour | None = None
+        self._chosen_for = (self.task, self.config)
+        self._last: View | None = None
+        self._start: Vector | None = None
+        self._base_rate = np.zeros(3)
+        self._target: Array | None = None
+        self._acquired_id = 0
+        self._pursuing = False
+
+    def _advance(self, view: View, pose: Vector) -> tuple[float, float]:
+        """Move what is remembered to this frame; return the time step and the head's speed."""
+        last, self._last = self._last, view
+        if last is None or view.stamp_s < last.stamp_s or (last.angles is None) != (view.angles is None):
+            self._tracker.clear()
+            self._behaviour, self._base_rate = None, np.zeros(3)
+            return 0.0, 0.0
+        step_s = max(view.stamp_s - last.stamp_s, 1e-3)
+        before = self._kinematics.pose(AHEAD if last.angles is None else last.angles)
+        speed = angle_between(before[:, 2], pose[:, 2]) / step_s
+        # What the images show beyond the joints' part is the turning of the base.
+        turn = view.odometry.turn_since(last.odometry)
+        drift = np.eye(3) if turn is None else pose @ turn.T @ before.T
+        rate = rotation_vector(drift) / step_s
+        if speed < math.radians(45):
+            self._base_rate += (rate - self._base_rate) * min(step_s / 0.25, 1)
+        if view.angles is not None and math.hypot(*self._base_rate) < math.radians(3):
+            drift = np.eye(3)  # not a turning base, but the errors of calibration and timing
+        elif self._behaviour:
+            self._behaviour.shift(drift)
+        self._tracker.predict(drift, step_s)
+        return step_s, speed
+
+    def _current_behaviour(self, view: View) -> Behaviour:
+        if self._start is None and view.angles is not None:
+            self._start = np.clip(view.angles, self._kinematics.low, self._kinematics.high)
+        if self._behaviour is None or self._chosen_for != (self.task, self.config):
+            engaged = self._behaviour is not None and self._behaviour.state != "searching"
+            fov = np.radians(view.camera.fov_deg)
+            fov = fov[::-1] if abs(self._kinematics.mount[2, 0]) > 0.7 else fov  # a rolled camera
+            start = AHEAD if self._start is None else self._start
+            self._behaviour = BEHAVIOURS[self.config.behaviour](self.config, self._kinematics, start, fov)
+            self._behaviour.begin(view.stamp_s, lost=engaged)
+            self._chosen_for, self._acquired_id = (self.task, self.config), 0
+            self._tracker.tracks["streak"], self._tracker.tracks["matched_s"] = 0, -np.inf
+        return self._behaviour
+
+    def _situation(self, view: View, target_id: int, axis: Vector | None, speed: float) -> Situation:
+        def reachable(track: np.void, slack: float) -> bool:
+            return view.angles is None or self._kinematics.reaches(
+                self._kinematics.aim(track["direction"], view.angles[0]), slack
+            )
+
+        tracks = self._tracker.tracks
+        # A single frame can err, and a new mover's first frames more than most.
+        sure = np.flatnonzero(tracks["streak"] >= 2 + tracks["dynamic"])
+        order = sure[np.lexsort((-tracks["weight"][sure], tracks["row"][sure] < 0))]
+        candidates = [tracks[i] for i in order[:_MAX_CANDIDATES] if reachable(tracks[i], 0)]
+        held = [tracks[i] for i in np.flatnonzero(tracks["id"] == target_id) if reachable(tracks[i], ON_TARGET)]
+        known = {int(track["id"]): track for track in (*candidates, *held)}
+        return Situation(view.stamp_s, known, candidates, axis, speed)
+
+    def _pursue(self, track: np.void, view: View) -> Goal:
+        """Aim at a track, with its rate if that is more than noise."""
+        near_pan = 0.0 if view.angles is None else view.angles[0]
+        direction, velocity = track["direction"], track["velocity"]
+        angles = self._kinematics.aim(direction, near_pan)
+        least = max(math.radians(1.5 if track["dynamic"] else 4), 1.5 * math.sqrt(track["covariance"][2]))
+        self._pursuing = math.hypot(*velocity) > least or (self._pursuing and track["dynamic"])
+        # The mean rate over the time that the head needs to answer.
+        velocity = (velocity + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
+        if math.hypot(*self._base_rate) > math.radians(3):
+            velocity = velocity + np.cross(self._base_rate, direction)
+        if not velocity.any():
+            return Goal(view.stamp_s, angles, AHEAD)
+        later = direction + velocity * _RATE_STEP_S
+        change = self._kinematics.aim(later / math.hypot(*later), angles[0]) - angles
+        return Goal(view.stamp_s, angles, ((change + math.pi) % math.tau - math.pi) / _RATE_STEP_S)
+
+    def step(self, objects: Array, view: View, steerable: bool = True) -> Decision:
+        """Decide on one frame's proto-objects, such as `scene.objects.records`.
+
+        Without joint angles, or unless `steerable`, nothing waits for the head to arrive.
+        """
+        pose = self._kinematics.pose(AHEAD if view.angles is None else view.angles)
+        step_s, speed = self._advance(view, pose)
+        behaviour, tracker = self._current_behaviour(view), self._tracker
+        objects, _ = priority_map(objects.copy(), self.task, self._tva)
+        tracker.update(objects, view.camera, pose, speed * _POSE_ERROR_S, view.stamp_s, behaviour.target_id)
+        if behaviour.target_id and any(entry.feature == "location" for entry in self.task.entries):
+            weigh_objects(objects, self.task, self._tva, behaviour.target_id)
+        tracker.score(objects, self.task.min_match, view.stamp_s)
+        rays = tracker.tracks["direction"] @ pose
+        in_view = view.camera.contains(view.camera.pixels(rays), 0.03 * view.camera.width) & (rays[:, 2] > 0)
+        tracker.forget(in_view, step_s, view.stamp_s, self.config.patience_s)
+
+        axis = pose[:, 2] if steerable and view.angles is not None else None
+        situation = self._situation(view, behaviour.target_id, axis, speed)
+        behaviour.step(situation)
+        track = situation.tracks.get(behaviour.target_id)
+        goal = None if behaviour.place is None else Goal(view.stamp_s, behaviour.place, AHEAD)
+        if goal is None and track is not None:
+            goal = self._pursue(track, view)
+        acquired = self._note_target(behaviour.target_id, track, objects, view)
+        turn = AHEAD
+        if goal is not None:
+            x, y, z = self._kinematics.pose(goal.angles)[:, 2] @ pose
+            turn = np.array([math.atan2(-x, z), math.atan2(y, math.hypot(x, z))])
+        ordered, winner = ranked(objects, self.task)
+        return Decision(ordered, winner, self._target, goal, turn, acquired, behaviour.state, behaviour.timed_out)
+
+    def _note_target(self, target_id: int, track: np.void | None, objects: Array, view: View) -> bool:
+        """Keep the target's latest record, and tell whether this frame acquires it."""
+        if track is None or track["row"] < 0:
+            if not target_id:
+                self._target, self._acquired_id = None, 0
+            elif self._target is None or self._target["id"][0] != target_id:
+                self._target = np.zeros(1, objects.dtype)  # remembered, not yet back in view
+                self._target["id"] = target_id
+            return False
+        self._target = objects[track["row"] : track["row"] + 1].copy()
+        near = ON_TARGET + math.radians(self.config.dead_band_deg)
+        on_target = view.angles is None or math.radians(math.hypot(*self._target["location"][0])) < near
+        acquired = on_target and self._acquired_id != target_id
+        if acquired:
+            self._acquired_id = target_id
+        return acquired

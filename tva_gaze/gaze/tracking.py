@@ -1,0 +1,219 @@
+"""Identity over time: proto-objects as directions in the robot's frame, with velocities."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ..model.camera import Camera
+from ..model.jit import Array, kernel
+
+MAX_TRACKS = 400
+_MAX_OBJECTS = 250
+_FORGET_OUTSIDE_S = 60.0
+_FORGET_OTHER_S = 0.5
+_ACCELERATION_S = 0.4  # over which corrections of velocity are averaged
+_NO_PAIR = 1e3
+_DEGREE = math.pi / 180
+
+TRACK = np.dtype(
+    [
+        ("id", "u4"),
+        ("row", "i4"),  # in this frame's objects, or -1
+        ("direction", "f8", (3,)),
+        ("velocity", "f8", (3,)),
+        ("acceleration", "f8", (3,)),
+        ("covariance", "f8", (3,)),  # of position, both, and velocity; the same on each axis
+        ("looks", "f8", (3,)),  # RG, BY, intensity
+        ("radius", "f8"),
+        ("usual_length", "f8"),  # the major semi-axis, slow to believe growth
+        ("seen_s", "f8"),
+        ("hidden_s", "f8"),  # time in view without being found
+        ("matched_s", "f8"),
+        ("weight", "f8"),  # when it last matched
+        ("streak", "i4"),  # frames in a row that it has matched
+        ("dynamic", "?"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def _predict(tracks: Array, drift: Array, step_s: float) -> None:
+    """Advance a Kalman filter of place and velocity, and turn the tracks with the world."""
+    for i in range(len(tracks)):
+        t = tracks[i]
+        fade = math.exp(-step_s / 1.5) if t.row < 0 else 1.0
+        x = t.direction[0] + t.velocity[0] * step_s
+        y = t.direction[1] + t.velocity[1] * step_s
+        z = t.direction[2] + t.velocity[2] * step_s
+        length = math.sqrt(x * x + y * y + z * z)
+        for c in range(3):
+            t.direction[c] = (drift[c, 0] * x + drift[c, 1] * y + drift[c, 2] * z) / length
+            t.velocity[c] = (t.velocity[c] + t.acceleration[c] * step_s) * fade
+            t.acceleration[c] *= math.exp(-step_s / 1.5) if t.dynamic else fade * 0.9
+        noise, p = ((8 if t.dynamic else 4) * _DEGREE) ** 2 * step_s, t.covariance
+        p[0] += step_s * (2 * p[1] + step_s * p[2]) + noise * step_s**2 / 3
+        p[1] += step_s * p[2] + noise * step_s / 2
+        p[2] += noise
+        t.row = -1
+
+
+@kernel
+def _centres_and_tips(objects: Array) -> Array:
+    """Return the pixels of all centres, then of one end of each major axis."""
+    pixels = np.empty((2 * len(objects), 2))
+    for i in range(len(objects)):
+        one = objects[i]
+        pixels[i, 0], pixels[i, 1] = one.x, one.y
+        pixels[len(objects) + i, 0] = one.x + one.major * math.cos(one.axis * _DEGREE)
+        pixels[len(objects) + i, 1] = one.y - one.major * math.sin(one.axis * _DEGREE)
+    return pixels
+
+
+@kernel
+def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target_id: int) -> Array:
+    costs = np.full((len(tracks), len(objects)), _NO_PAIR)
+    for j in range(len(objects)):
+        one = objects[j]
+        radius = math.sqrt(one.size / math.pi) * _DEGREE
+        for i in range(len(tracks)):
+            t = tracks[i]
+            gate = 2.5 * _DEGREE + 2 * blur + 0.7 * min(radius, t.radius)
+            gate += min(2 * math.sqrt(t.covariance[0]), (6 if t.dynamic else 2) * _DEGREE)
+            apart = 0.0
+            for c in range(3):
+                apart += (t.direction[c] - directions[j, c]) ** 2
+            if apart > gate * gate:
+                continue
+            unlike = (t.looks[0] - one.color[0]) ** 2 + (t.looks[1] - one.color[1]) ** 2
+            unlike += (t.looks[2] - one.intensity) ** 2
+            cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
+            speed = math.sqrt((t.velocity * t.velocity).sum()) * t.dynamic
+            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic) + min(t.hidden_s, 0.3)
+            if cost < 3.5:
+                costs[i, j] = cost - 0.3 * (t.streak > 0) - 1.0 * (t.id == target_id)
+    return costs
+
+
+@kernel
+def _own_part(track: Any, centre: Array, tip: Array, stamp_s: float) -> float:
+    """Return where the track lies in its object, as a share of the way from centre to tip.
+
+    A mover that touches a thing of its colour makes one long blob with it, and is at one end.
+    """
+    length = along = 0.0
+    for c in range(3):
+        length += (tip[c] - centre[c]) ** 2
+        along += (tip[c] - centre[c]) * (track.direction[c] - centre[c])
+    length, usual = math.sqrt(length), track.usual_length
+    settle_s = 3.0 if length > usual else 0.3
+    share = min((stamp_s - track.seen_s) / settle_s, 1.0) if track.dynamic else 1.0
+    track.usual_length += (length - usual) * share
+    if not track.dynamic or length < 1.12 * usual:
+        return 0.0
+    end = math.sqrt(1 - (usual / length) ** 2) / 2
+    return min(max(2.5 * along / length**2, -end), end)
+
+
+@kernel
+def _correct(
+    tracks: Array, objects: Array, directions: Array, tips: Array, blur: float, stamp_s: float
+) -> None:
+    """Update each track that has a `row` with that object, and give the object its id."""
+    for i in range(len(tracks)):
+        t = tracks[i]
+        if t.row < 0:
+            continue
+        one, p = objects[t.row], t.covariance
+        radius = math.sqrt(one.size / math.pi) * _DEGREE
+        # The periphery is coarse, and a change of outline shifts the centre without any motion.
+        noise = 0.15 * _DEGREE + 0.01 * _DEGREE * math.hypot(one.location[0], one.location[1])
+        noise = (noise + blur + 0.03 * radius) ** 2
+        if t.radius == 0:
+            p[0], p[2], t.radius = 1.0, ((20 if one.dynamic else 5) * _DEGREE) ** 2, radius
+        part = _own_part(t, directions[t.row], tips[t.row], stamp_s)
+        noise += (0.3 * part * radius) ** 2
+        p[0] += (radius - t.radius) ** 2
+        if one.dynamic and not t.dynamic:
+            p[2] += (8 * _DEGREE) ** 2
+        surprise = directions[t.row] + part * (tips[t.row] - directions[t.row]) - t.direction
+        # A surprise far beyond the expected is more likely a wrong outline than a swerve.
+        noise += 2 * max((surprise * surprise).sum() - 4 * (p[0] + noise), 0)
+        position_gain, velocity_gain = p[0] / (p[0] + noise), p[1] / (p[0] + noise)
+        for c in range(3):
+            t.direction[c] += position_gain * surprise[c]
+            t.velocity[c] += velocity_gain * surprise[c]
+            if p[2] < (6 * _DEGREE) ** 2 and t.dynamic and part == 0:
+                learnt = t.acceleration[c] + velocity_gain * surprise[c] / _ACCELERATION_S
+                t.acceleration[c] = min(max(learnt, -30 * _DEGREE), 30 * _DEGREE)
+            look = one.color[c] if c < 2 else one.intensity
+            t.looks[c] += (look - t.looks[c]) * (1.0 if p[0] >= 1 else 0.3)
+        p[2] -= velocity_gain * p[1]
+        p[0], p[1] = p[0] * (1 - position_gain), p[1] * (1 - position_gain)
+        t.radius, t.dynamic, t.seen_s, t.hidden_s, one.id = radius, one.dynamic, stamp_s, 0, t.id
+
+
+@kernel
+def _score(tracks: Array, objects: Array, min_match: float, stamp_s: float) -> None:
+    for i in range(len(tracks)):
+        t = tracks[i]
+        if t.row >= 0:
+            if objects[t.row].match >= min_match:
+                t.streak, t.matched_s, t.weight = t.streak + 1, stamp_s, objects[t.row].weight
+            else:
+                t.streak = 0
+
+
+class Tracker:
+    """Gives proto-objects ids that last through saccades and short occlusions."""
+
+    def __init__(self) -> None:
+        self.tracks = np.zeros(0, TRACK)
+        self._next_id = 1
+
+    def clear(self) -> None:
+        """Forget every track. Ids are not used again."""
+        self.tracks = np.zeros(0, TRACK)
+
+    def predict(self, drift: Array, step_s: float) -> None:
+        """Move on by `step_s`, during which the world turned by `drift` in the base frame."""
+        _predict(self.tracks, drift, step_s)
+
+    def update(self, objects: Array, camera: Camera, pose: Array, blur: float, stamp_s: float, target_id: int) -> None:
+        """Set the objects' ids. `blur` is the error, in radians, that the head's speed adds.
+
+        Only the first few hundred objects get one, so they should come heaviest first.
+        """
+        objects = objects[:_MAX_OBJECTS]
+        directions, tips = (camera.rays(_centres_and_tips(objects)) @ pose.T).reshape(2, len(objects), 3)
+        costs = _costs(self.tracks, objects, directions, blur, target_id)
+        old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
+        paired = costs[old, rows] < _NO_PAIR
+        self.tracks["row"][old[paired]] = rows[paired]
+        fresh = np.ones(len(objects), bool)
+        fresh[rows[paired]] = False
+        if count := np.count_nonzero(fresh):
+            born = np.zeros(count, TRACK)
+            born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
+            born["direction"], born["matched_s"] = directions[fresh], -np.inf
+            self._next_id += count
+            self.tracks = np.concatenate([self.tracks.view(np.uint8), born.view(np.uint8)]).view(TRACK)
+        _correct(self.tracks, objects, directions, tips, blur, stamp_s)
+
+    def score(self, objects: Array, min_match: float, stamp_s: float) -> None:
+        """Note which of the weighed `objects`, in the order given to `update`, match the task."""
+        _score(self.tracks, objects, min_match, stamp_s)
+
+    def forget(self, in_view: Array, step_s: float, stamp_s: float, patience_s: float) -> None:
+        """Drop tracks that should have been found by now, and the stalest beyond the limit."""
+        tracks = self.tracks
+        tracks["hidden_s"] += step_s * ((tracks["row"] < 0) & (in_view | tracks["dynamic"]))
+        wanted = tracks["matched_s"] > tracks["seen_s"] - patience_s
+        keep = tracks["hidden_s"] <= np.where(wanted, patience_s, _FORGET_OTHER_S)
+        keep &= stamp_s - tracks["seen_s"] < _FORGET_OUTSIDE_S
+        if len(tracks) > MAX_TRACKS:
+            keep[np.argsort(tracks["seen_s"] + 30 * wanted)[:-MAX_TRACKS]] = False
+        if not keep.all():
+            self.tracks = tracks.compress(keep)

@@ -1,0 +1,1 @@
+"""Videos, bags, image encodings, calibrations and overlays. Imports no rclpy."""

@@ -1,0 +1,119 @@
+"""A bag's images, with their calibration and the head's angles."""
+
+import shlex
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..gaze.joints import JointHistory
+from ..model.errors import InputError
+from ..settings import Settings, info_topic_beside
+from .images import decode
+from .sources import Frame, Source
+from .timing import CaptureClock, seconds
+
+try:
+    from .bag_storage import Record, Storage
+except ImportError as error:
+    raise InputError(f"reading bags needs `pip install rosbags mcap` ({error})") from None
+
+_IMAGES = ("sensor_msgs/Image", "sensor_msgs/CompressedImage")
+_MAX_WAITING = 16  # frames held back until the joint states have caught up
+_OWN_TOPICS = ("/overlay",)
+
+
+class Bag(Source):
+    """One camera of a ROS 1 or ROS 2 bag."""
+
+    def __init__(self, path: Path, settings: Settings, topic: str = "") -> None:
+        super().__init__(settings)
+        self._settings, self._storage = settings, Storage(path)
+        self._topic = self._choose_images(topic)
+        self.length = sum(n for (name, _), n in self._storage.counts.items() if name == self._topic)
+        self._joint_topics = self._topics("sensor_msgs/JointState")
+        if settings.topics.joint_states in self._joint_topics:
+            self._joint_topics = [settings.topics.joint_states]
+        infos = self._topics("sensor_msgs/CameraInfo")
+        named = settings.topics.camera_info or info_topic_beside(self._topic)
+        alone = len(infos) == 1 == len(self._topics(*_IMAGES))
+        self._info_topic = infos[0] if alone else named
+        self.note(f"reading {self._topic}")
+        # The first image may come before its calibration.
+        for record in islice(self._storage.records({self._info_topic} & set(infos)), 1):
+            with suppress(InputError):
+                self._cameras.offer(record.read())
+        logged = [record.logged_s for record in islice(self._storage.records([self._topic]), 16)]
+        if logged[1:] and logged[-1] > logged[0]:
+            self.rate_hz = (len(logged) - 1) / (logged[-1] - logged[0])
+
+    def _topics(self, *kinds: str) -> list[str]:
+        return sorted(t for (t, kind), count in self._storage.counts.items() if count and kind in kinds)
+
+    def _choose_images(self, wanted: str) -> str:
+        topics = self._topics(*_IMAGES)
+        if not topics:
+            held = [f"{t} ({kind}, {n})" for (t, kind), n in sorted(self._storage.counts.items())]
+            more = f" and {len(held) - 12} more" if len(held) > 12 else ""
+            raise InputError(f"the bag has no images; it holds {', '.join(held[:12]) or 'nothing'}{more}")
+        cameras = [topic for topic in topics if not topic.endswith(_OWN_TOPICS)] or topics
+        named = [t for t in topics if t.strip("/") in (wanted.strip("/"), f"{wanted.strip('/')}/compressed")]
+        if named or (not wanted and len(cameras) == 1):
+            return (named or cameras)[0]
+        problem = f"no images on {wanted}" if wanted else "several image topics"
+        flags = "".join(f"\n  --topic {shlex.quote(topic)}" for topic in topics)
+        raise InputError(f"the bag has {problem}; choose one:{flags}")
+
+    def _events(self, joints: JointHistory) -> Iterator[Record | None]:
+        """Yield each image's record, and None after each joint state."""
+        for record in self._storage.records({self._topic, self._info_topic, *self._joint_topics}):
+            if record.topic == self._topic:
+                yield record
+                continue
+            with suppress(InputError):  # the next one may do
+                message = record.read()
+                if record.kind == "sensor_msgs/CameraInfo":
+                    self._cameras.offer(message)
+                elif record.kind == "sensor_msgs/JointState":
+                    joints.add(seconds(message.header.stamp) or record.logged_s, message.name, message.position)
+                    yield None
+
+    def _read(self) -> Iterator[Frame]:
+        joints, clock = JointHistory(self._settings.head), CaptureClock(self._settings.camera.stamp_offset_s)
+        waiting: deque[tuple[int, float, Any]] = deque()
+        index, posed = -1, 0
+
+        def release() -> Iterator[Frame]:
+            nonlocal posed
+            number, stamp_s, message = waiting.popleft()
+            try:
+                image = decode(message)
+            except InputError as error:
+                self._skip(f"frame {number}", error)
+            else:
+                frame = self._frame(number, stamp_s, image, joints.angles(stamp_s))
+                posed += frame.angles is not None
+                yield frame
+
+        for record in self._events(joints):
+            if record is not None:
+                index += 1
+                try:
+                    message = record.read()
+                    waiting.append((index, clock(seconds(message.header.stamp), record.logged_s), message))
+                except InputError as error:
+                    self._skip(f"frame {index}", error)
+                if clock.by_arrival:
+                    self.note("stamps are zero or repeated: using the times of recording")
+            while waiting and (not self._joint_topics or joints.newest_s >= waiting[0][1] or len(waiting) > _MAX_WAITING):
+                yield from release()
+        while waiting:
+            yield from release()
+        self.damage = self._storage.damage
+        if clock.lost:
+            self.note(f"{clock.lost} frames are missing from the recording, judging by the stamps")
+        if self._joint_topics and not posed:
+            names = " and ".join(self._settings.head.joints)
+            self.note(f"no joint states of {names} cover the images: see head.joints and camera.stamp_offset_s")

@@ -1,0 +1,48 @@
+"""The static features of a region: means of the retina's responses over its cells."""
+
+import math
+from typing import NamedTuple
+
+from .jit import Array, kernel
+from .retina import opponent_colour
+
+SUMS = 7
+"""Columns of a row of sums: weight, RG, BY, intensity, two of texture, number of cells."""
+
+
+class Cells(NamedTuple):
+    """What the retina saw in each Voronoi cell of the colour layer."""
+
+    bgr: Array
+    """(cells, 3) uint8."""
+    texture: Array
+    """(cells, 2) int8, from `GaborFields`."""
+    owner: Array
+    """(cells,) int32: the static proto-object that holds the cell, or -1."""
+
+
+@kernel
+def add_cell(sums: Array, row: int, bgr: Array, texture: Array, cell: int, weight: float) -> None:
+    """Add one cell's responses to a row of sums."""
+    rg, by, intensity = opponent_colour(
+        float(bgr[cell, 0]), float(bgr[cell, 1]), float(bgr[cell, 2])
+    )
+    sums[row, 0] += weight
+    sums[row, 1] += weight * rg
+    sums[row, 2] += weight * by
+    sums[row, 3] += weight * intensity
+    sums[row, 4] += weight * texture[cell, 0]
+    sums[row, 5] += weight * texture[cell, 1]
+    sums[row, 6] += 1
+
+
+@kernel
+def set_appearance(sums: Array, objects: Array) -> None:
+    """Set each object's colour, intensity, orientation and cell count from its sums."""
+    for i in range(len(objects)):
+        one, weight = objects[i], sums[i, 0]
+        one.color[0], one.color[1] = sums[i, 1] / weight, sums[i, 2] / weight
+        one.intensity = sums[i, 3] / weight
+        one.orientation = math.degrees(math.atan2(sums[i, 5], sums[i, 4]) / 2) % 180
+        one.coherence = math.sqrt(sums[i, 4] ** 2 + sums[i, 5] ** 2) / (127 * weight)
+        one.cells = sums[i, 6]

@@ -1,0 +1,73 @@
+"""The ventral pathway: from a frame to static proto-objects."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .appearance import SUMS, Cells, add_cell, set_appearance
+from .camera import Camera
+from .clustering import MIXED_WEIGHT, cluster
+from .config import Config
+from .ellipses import add_patch, fit_ellipses, locate
+from .jit import Array, kernel
+from .mosaic import build_mosaic
+from .objects import RECORD
+from .orientation import GaborFields
+from .pyramid import Pyramid
+from .retina import GaussianFields
+from .rings import place_rings
+
+
+class StaticResult(NamedTuple):
+    """The static proto-objects of a frame, and the cells that they were made from."""
+
+    objects: Array
+    cells: Cells
+
+
+@kernel
+def _measure(
+    patches: Array, cells: Cells, pure: Array, moments: Array, sums: Array
+) -> None:
+    for cell in range(len(pure)):
+        row = cells.owner[cell]
+        if row >= 0:
+            x, y, area = float(patches[0, cell]), float(patches[1, cell]), float(patches[2, cell])
+            add_patch(moments, np.int64(row), x, y, area, area)
+            weight = area if pure[cell] else area * MIXED_WEIGHT
+            add_cell(sums, np.int64(row), cells.bgr, cells.texture, cell, weight)
+
+
+class StaticPathway:
+    """Foveates a frame, clusters its cells by colour, and keeps regions of plausible size."""
+
+    def __init__(self, camera: Camera, config: Config) -> None:
+        retina = config.retina
+        self._camera, self._config = camera, config.static
+        self._mosaic = build_mosaic(camera, retina.layer, retina.k)
+        rings = place_rings(camera, retina.layer, retina.k)
+        layers = [place_rings(camera, n, retina.k) for n in sorted(set(retina.orientation_layers))]
+        self._colour = GaussianFields(camera, rings)
+        self._texture = GaborFields(camera, layers, rings)
+        self._area_deg2 = self._mosaic.patches[3].astype(float)
+        self._max_area_deg2 = self._config.max_view_share * self._area_deg2.sum()
+
+    def step(self, pyramid: Pyramid) -> StaticResult:
+        """Find the static proto-objects of one frame."""
+        config = self._config
+        bgr = self._colour(pyramid)
+        regions, count, pure = cluster(bgr, self._mosaic, config)
+        cell_counts = np.bincount(regions, minlength=count)
+        areas = np.bincount(regions, self._area_deg2, count)
+        # Equation 4. What is too large is background, where no Gabor field is needed.
+        figure = (cell_counts <= config.max_cell_share * len(bgr)) & (areas <= self._max_area_deg2)
+        kept = figure & (cell_counts >= config.min_cells) & (areas >= config.min_size_deg2)
+        numbers = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
+        cells = Cells(bgr, self._texture(pyramid, figure.take(regions)), numbers.take(regions))
+        objects = np.zeros(np.count_nonzero(kept), RECORD)
+        moments, sums = np.zeros((len(objects), 6)), np.zeros((len(objects), SUMS))
+        _measure(self._mosaic.patches, cells, pure, moments, sums)
+        fit_ellipses(moments, objects)
+        set_appearance(sums, objects)
+        locate(objects, self._camera)
+        return StaticResult(objects, cells)

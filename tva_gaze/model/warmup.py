@@ -1,0 +1,51 @@
+"""Runs each stage on a made-up scene, so that its kernels are compiled before the first frame."""
+
+import cv2
+import numpy as np
+
+from .appearance import Cells
+from .camera import Camera
+from .config import Config
+from .fusion import Fusion
+from .jit import Array
+from .motion import MotionPathway
+from .objects import RECORD
+from .pyramid import Pyramid
+from .rings import place_rings
+from .static import StaticPathway, StaticResult
+
+CAMERA = Camera.from_fov(128, 96, 40.0)
+_CONFIG = Config.from_dict({"retina": {"layer": 4, "orientation_layers": [3]}})
+
+
+def _frames() -> list[Pyramid]:
+    wall = cv2.resize(np.random.default_rng(0).integers(60, 200, (24, 36, 3), np.uint8), (144, 96))
+    frames = [cv2.circle(wall[:, i : i + 128].copy(), (50 + i, 48), 9, (0, 0, 255), -1) for i in range(4)]
+    return [Pyramid(frame, CAMERA) for frame in frames]
+
+
+def some_objects() -> Array:
+    """Return two overlapping movers."""
+    objects = np.zeros(2, RECORD)
+    for name in ("x", "y", "major", "minor", "size", "energy", "cells", "dynamic"):
+        objects[name] = 9, 10
+    return objects
+
+
+def warm_static() -> None:
+    """Compile the static pathway."""
+    StaticPathway(CAMERA, _CONFIG).step(_frames()[0])
+
+
+def warm_motion() -> None:
+    """Compile the motion pathway."""
+    pathway = MotionPathway(CAMERA, _CONFIG)
+    for index, frame in enumerate(_frames()):
+        pathway.step(frame, index / 30)
+
+
+def warm_fusion() -> None:
+    """Compile the fusion."""
+    count = len(place_rings(CAMERA, _CONFIG.retina.layer, _CONFIG.retina.k))
+    cells = Cells(np.zeros((count, 3), np.uint8), np.zeros((count, 2), np.int8), np.zeros(count, np.int32))
+    Fusion(CAMERA, _CONFIG)(StaticResult(some_objects(), cells), some_objects())
