@@ -45,8 +45,14 @@ class BuildInterfaces(build_ext):
             f"-DCMAKE_INSTALL_PREFIX={stage}",
             f"-DPython3_EXECUTABLE={sys.executable}",
         ]
-        with tempfile.TemporaryDirectory() as build:  # a cache would name a deleted build env
-            configure = ["cmake", "-S", ROOT, "-B", build, "-GNinja", "-Wno-dev", *options]
+        with tempfile.TemporaryDirectory() as scratch:  # a cache would name a deleted build env
+            # A copy, because CMake refuses a Python whose headers lie inside the source folder.
+            source, build = Path(scratch, "source"), Path(scratch, "build")
+            for folder in ("config", "launch", "msg", "resource", "scripts", "srv"):
+                shutil.copytree(ROOT / folder, source / folder)
+            for file in ("CMakeLists.txt", "package.xml"):
+                shutil.copy(ROOT / file, source)
+            configure = ["cmake", "-S", source, "-B", build, "-GNinja", "-Wno-dev", *options]
             subprocess.run(configure, env=env, check=True)
             subprocess.run(["cmake", "--build", build, "--target", "install"], env=env, check=True)
 

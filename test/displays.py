@@ -57,7 +57,14 @@ def leaves(brightness=1.0, seed=0):
     image = blank()
     for radius in np.sort(0.3 / rng.uniform(0.002, 1, 6000) ** 0.5)[::-1]:
         colour = rng.uniform(40, 200) * rng.uniform((0.7, 0.9, 0.75), (0.9, 1.0, 0.95)) * brightness
-        draw(image, rng.uniform(0, (WIDTH, HEIGHT)), colour.tolist(), radius, 0.5, rng.uniform(0, 180))
+        draw(
+            image,
+            rng.uniform(0, (WIDTH, HEIGHT)),
+            colour.tolist(),
+            radius,
+            0.5,
+            rng.uniform(0, 180),
+        )
     return image
 
 

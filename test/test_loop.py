@@ -47,21 +47,30 @@ def assert_lands(loop, target):
 @pytest.mark.parametrize("bearing", [(25, 0), (-19, 16)])
 def test_lands_on_a_target_although_images_are_late(panorama, bearing, output):
     target = Thing(*bearing, MAGENTA, appears_s=0.7)
-    loop = Loop(World((target,), panorama), "magenta", Build(camera_delay_s=0.2), configured(command__type=output))
+    loop = Loop(
+        World((target,), panorama),
+        "magenta",
+        Build(camera_delay_s=0.2),
+        configured(command__type=output),
+    )
     log = assert_lands(loop, target)
     assert output != "trajectory" or len(log.commands) <= 2
 
 
 def test_signs_mount_and_distortion_are_configuration():
     target = Thing(-16, 18, appears_s=0.7)
-    build = Build(Lens(roll_deg=90, radial_distortion=-0.2, fov_deg=70), signs=(-1, -1), joint_rate_hz=10)
+    build = Build(
+        Lens(roll_deg=90, radial_distortion=-0.2, fov_deg=70), signs=(-1, -1), joint_rate_hz=10
+    )
     settings = configured(head__signs=[-1, -1], head__mount_rpy_deg=[90, 0, 0])
     assert_lands(Loop(World((target,)), "red", build, settings), target)
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_follows_the_red_mover_past_its_still_twin(panorama, output):
-    log = Loop(World(DEMO_THINGS, panorama), "red moving", settings=configured(command__type=output)).run(11)
+    log = Loop(
+        World(DEMO_THINGS, panorama), "red moving", settings=configured(command__type=output)
+    ).run(11)
     errors = log.errors_deg(SWINGER, 1.5)
     print(np.median(errors), np.percentile(errors, 95), len(log.commands), len(acquisitions(log)))
     assert np.median(errors) < 1.5
@@ -91,17 +100,24 @@ def test_rests_while_the_camera_is_silent_and_then_resumes(panorama):
 
 
 def test_scan_visits_all_before_any_twice(panorama):
-    things = tuple(Thing(*b, MAGENTA) for b in [(10, 5), (-15, -8), (48, 12), (-60, 20), (-42, -22)])
+    things = tuple(
+        Thing(*b, MAGENTA) for b in [(10, 5), (-15, -8), (48, 12), (-60, 20), (-42, -22)]
+    )
     loop = Loop(World(things, panorama), "magenta", settings=configured(gaze__behaviour="scan"))
     while len(acquisitions(loop.log)) < 6 and loop.head.time_s < 40:
         loop.run(1)
-    seen = [[separation_deg(b, t.bearing(0)) < 2.5 for t in things].index(True) for b in acquisitions(loop.log)]
+    seen = [
+        [separation_deg(b, t.bearing(0)) < 2.5 for t in things].index(True)
+        for b in acquisitions(loop.log)
+    ]
     assert sorted(seen[:5]) == [0, 1, 2, 3, 4]
     assert len(seen) > 5
 
 
 def test_scan_reports_a_sweep_without_a_match():
-    log = Loop(World(), "red", settings=configured(gaze__behaviour="scan", head__pan_limits=[-0.7, 0.7])).run(7)
+    log = Loop(
+        World(), "red", settings=configured(gaze__behaviour="scan", head__pan_limits=[-0.7, 0.7])
+    ).run(7)
     assert [log.decisions[0][1].state, log.decisions[-1][1].state] == ["searching", "swept"]
 
 
@@ -141,12 +157,18 @@ def test_identity_survives_a_saccade_and_an_occlusion():
 
 
 def test_a_jittering_centred_target_causes_no_command():
-    assert not Loop(World((Thing(0, 0, swing_deg=(0.2, 0.1), period_s=0.37),)), "red").run(6).commands
+    assert (
+        not Loop(World((Thing(0, 0, swing_deg=(0.2, 0.1), period_s=0.37),)), "red").run(6).commands
+    )
 
 
 def test_a_target_out_of_reach_is_passed_over():
     near = Thing(-8, 0, radius_deg=1.2)
-    log = Loop(World((Thing(22, 0, radius_deg=4), near)), "red", settings=configured(head__pan_limits=[-0.3, 0.3])).run(2)
+    log = Loop(
+        World((Thing(22, 0, radius_deg=4), near)),
+        "red",
+        settings=configured(head__pan_limits=[-0.3, 0.3]),
+    ).run(2)
     assert log.errors_deg(near)[-1] < 1
 
 
@@ -181,7 +203,9 @@ def test_a_head_turned_by_another_node_sees_nothing_move(panorama):
     ],
 )
 def test_a_wrong_set_up_stops_the_head_and_is_named(panorama, fault, cause):
-    loop = Loop(World((Thing(15, 10, MAGENTA, appears_s=0.6),), panorama), "magenta", Build(**fault))
+    loop = Loop(
+        World((Thing(15, 10, MAGENTA, appears_s=0.6),), panorama), "magenta", Build(**fault)
+    )
     log = loop.run(4)
     assert cause in loop.controller.fault
     assert log.commands[-1].stamp_s < 2.2
@@ -192,5 +216,9 @@ def test_a_turning_base_keeps_identities_and_causes_no_saccade(panorama):
     world = World((Thing(22, 4, MAGENTA),), panorama, base_turn_deg=lambda t: 30 * t)
     log = Loop(world, "moving").run(1.6)
     assert not log.commands
-    ids = {int(i) for _, d in log.decisions for i in d.objects["id"][d.objects["color"].min(axis=1) > 0.55]}
+    ids = {
+        int(i)
+        for _, d in log.decisions
+        for i in d.objects["id"][d.objects["color"].min(axis=1) > 0.55]
+    }
     assert len(ids) == 1

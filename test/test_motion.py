@@ -14,7 +14,9 @@ MOVERS["dark on dark"] = (leaves(0.35), (14, 18, 16))
 
 
 def mover(background, colour, speed, direction, centre):
-    return lambda t: draw(background.copy(), centre + heading(direction) * speed * PX_PER_DEG * t, colour)
+    return lambda t: draw(
+        background.copy(), centre + heading(direction) * speed * PX_PER_DEG * t, colour
+    )
 
 
 def dynamic(scene):
@@ -72,7 +74,9 @@ def panned(image, pan_deg):
     pose = Rotation.from_euler("y", pan_deg, degrees=True)
     homography = matrix @ pose.as_matrix() @ np.linalg.inv(matrix)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(image, homography, (WIDTH, HEIGHT), None, flags, cv2.BORDER_REFLECT), pose
+    return cv2.warpPerspective(
+        image, homography, (WIDTH, HEIGHT), None, flags, cv2.BORDER_REFLECT
+    ), pose
 
 
 @pytest.mark.parametrize("pose_scale", [None, 1.0, 0.9])
@@ -95,7 +99,9 @@ def test_motion_is_relative_to_the_world(name, speed, pose_scale):
 @pytest.mark.parametrize("speed", [5, 15, 30])
 def test_time_comes_from_stamps(speed):
     render = mover(leaves(), RED, speed, 135, place(5, 0))
-    winners = [watch(render, frames=rate // 5 + 4, rate_hz=rate)[-1].winner for rate in (10, 30, 60, 120)]
+    winners = [
+        watch(render, frames=rate // 5 + 4, rate_hz=rate)[-1].winner for rate in (10, 30, 60, 120)
+    ]
     for winner in winners:
         assert angle_between(winner.direction, 135) < 25
         assert winner.energy == pytest.approx(winners[1].energy, rel=0.35)

@@ -31,7 +31,9 @@ def test_the_odd_item_wins_among_five_distractors(task, eccentricity, grey):
     odd, others = SEARCHES[task]
     for azimuth in (10, 140, 205, 320):
         items = [(place(eccentricity, azimuth), odd)]
-        items += [(place(12 + i % 2 * 5, azimuth + 60 * i), others[i % len(others)]) for i in range(1, 6)]
+        items += [
+            (place(12 + i % 2 * 5, azimuth + 60 * i), others[i % len(others)]) for i in range(1, 6)
+        ]
 
         def render(t, items=items):
             image = blank(grey)
@@ -52,7 +54,9 @@ def test_global_effect(eccentricity, count, pair_axis):
     for side in (-1.5, 1.5):
         right, up = (eccentricity, 0) + side * heading(pair_axis)
         draw(image, place(np.hypot(right, up), np.degrees(np.arctan2(up, right))), WHITE, 1.2)
-    objects = watch(lambda _: image, "bright", 1, config=Config.from_dict({"retina": {"layer": 6}}))[0].objects
+    objects = watch(
+        lambda _: image, "bright", 1, config=Config.from_dict({"retina": {"layer": 6}})
+    )[0].objects
     assert len(objects) == count
     centre = np.mean([(o.x, o.y) for o in objects], axis=0)
     assert np.linalg.norm(centre - place(eccentricity, 0)) < 0.6 * PX_PER_DEG

@@ -25,6 +25,9 @@ def quiet_libraries() -> None:
 def transport() -> dict[str, str]:
     """Return what a new process needs in its environment to pass large images without loss."""
     wanted = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "268435456"}
-    if not any(name in os.environ for name in _PROFILES) and os.environ.get("ROS_LOCALHOST_ONLY") != "1":
+    if (
+        not any(name in os.environ for name in _PROFILES)
+        and os.environ.get("ROS_LOCALHOST_ONLY") != "1"
+    ):
         wanted[_PROFILES[0]] = str(share() / "resource" / "fastdds_shm.xml")
     return {name: value for name, value in wanted.items() if name not in os.environ}

@@ -19,11 +19,15 @@ from .paths import config_file
 class CameraConfig(Section):
     """The camera."""
 
-    fov_deg: float = parameter(60.0, "degrees", "Horizontal field of view, used without a calibration", (1, 170))
+    fov_deg: float = parameter(
+        60.0, "degrees", "Horizontal field of view, used without a calibration", (1, 170)
+    )
     calibration: str = parameter("", "", "A camera_info YAML file, used in place of the topic")
     rectified: bool = parameter(False, "", "The images are rectified, so P applies and not K and D")
     compressed: bool = parameter(False, "", "Subscribe to the image topic's /compressed")
-    stamp_offset_s: float = parameter(0.0, "s", "Added to the images' stamps to put them on the joint states' clock", (-4e9, 4e9))
+    stamp_offset_s: float = parameter(
+        0.0, "s", "Added to the images' stamps to put them on the joint states' clock", (-4e9, 4e9)
+    )
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,17 @@ class TopicsConfig(Section):
     """The robot's topics."""
 
     image: str = parameter("/camera/image_raw", "", "The camera's images")
-    camera_info: str = parameter("", "", "Its calibration; if empty, camera_info beside the image topic")
+    camera_info: str = parameter(
+        "", "", "Its calibration; if empty, camera_info beside the image topic"
+    )
     joint_states: str = parameter("/joint_states", "", "The head's joint states")
-    command: str = parameter("/head_controller/joint_trajectory", "", "The head's commands; pan's for type `float`")
+    command: str = parameter(
+        "/head_controller/joint_trajectory", "", "The head's commands; pan's for type `float`"
+    )
     tilt_command: str = parameter("/head_controller/tilt", "", "Tilt's commands for type `float`")
-    robot_description: str = parameter("/robot_description", "", "The URDF, whose joint limits apply where stricter")
+    robot_description: str = parameter(
+        "/robot_description", "", "The URDF, whose joint limits apply where stricter"
+    )
 
 
 @dataclass(frozen=True)
@@ -81,8 +91,7 @@ class Settings(Config):
         sections: dict[str, str] = {}
         for name, declared, value in self.walk():
             section, key = name.split(".")
-            unit = f" ({declared.unit})" if declared.unit else ""
-            line = f"# {declared.description}{unit}\n{key}: {inline_yaml(value)}\n"
+            line = f"# {declared.summary}\n{key}: {inline_yaml(value)}\n"
             sections[section] = sections.get(section, "") + indent(line, "  ")
         return "".join(f"{name}:\n{text}" for name, text in sections.items())
 

@@ -22,10 +22,13 @@ def settings_from(arguments: Namespace) -> Settings:
     overrides = dict(pair.replace(":=", "=", 1).split("=", 1) for pair in arguments.set)
     options = {
         "camera.fov_deg": arguments.fov,
-        "camera.calibration": arguments.camera_info and str(Path(arguments.camera_info).expanduser().absolute()),
+        "camera.calibration": arguments.camera_info
+        and str(Path(arguments.camera_info).expanduser().absolute()),
         "gaze.behaviour": getattr(arguments, "behaviour", None),
     }
-    return Settings.load(arguments.config, overrides | {k: v for k, v in options.items() if v is not None})
+    return Settings.load(
+        arguments.config, overrides | {k: v for k, v in options.items() if v is not None}
+    )
 
 
 def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -41,7 +44,9 @@ def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def observe(frames: Iterable[Frame], observer: Observer, stills: bool = False) -> Iterator[tuple[Frame, Scene, View]]:
+def observe(
+    frames: Iterable[Frame], observer: Observer, stills: bool = False
+) -> Iterator[tuple[Frame, Scene, View]]:
     """Yield each frame once with its scene, also when the model looks ahead."""
     waiting: deque[Frame] = deque()
     for frame in frames:

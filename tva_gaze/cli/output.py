@@ -11,7 +11,9 @@ from ..model import InputError, Task
 from ..settings import Settings
 
 FORMAT = 1
-_OWN_FILES = re.compile(r"attention\.jsonl|run\.json|(config|task)\.yaml|fixations\.csv|scanpath\.png|overlay(-\d+\.jpg|\.mp4|\.png)")
+_OWN_FILES = re.compile(
+    r"attention\.jsonl|run\.json|(config|task)\.yaml|fixations\.csv|scanpath\.png|overlay(-\d+\.jpg|\.mp4|\.png)"
+)
 
 
 def _identity(name: str) -> dict[str, Any]:
@@ -19,16 +21,28 @@ def _identity(name: str) -> dict[str, Any]:
     path = Path(name).expanduser()
     if not path.exists():
         return {"input": re.sub(r"(?<=://)[^/]*@", "", name)}  # without a URL's password
-    files = [file.stat() for file in (path.iterdir() if path.is_dir() else [path]) if file.is_file()]
+    files = [
+        file.stat() for file in (path.iterdir() if path.is_dir() else [path]) if file.is_file()
+    ]
     changed = max((file.st_mtime for file in files), default=0)
-    return {"input": str(path.resolve()), "bytes": sum(f.st_size for f in files), "changed": changed}
+    return {
+        "input": str(path.resolve()),
+        "bytes": sum(f.st_size for f in files),
+        "changed": changed,
+    }
 
 
 class Output:
     """The results of one input under one task and configuration."""
 
     def __init__(
-        self, folder: Path, name: str, task: Task, settings: Settings, options: dict[str, Any], overwrite: bool
+        self,
+        folder: Path,
+        name: str,
+        task: Task,
+        settings: Settings,
+        options: dict[str, Any],
+        overwrite: bool,
     ) -> None:
         self.folder, self._overwrite = folder, overwrite
         self._texts = {"task.yaml": task.to_yaml(), "config.yaml": settings.to_yaml()}
@@ -36,8 +50,13 @@ class Output:
         try:
             earlier = json.loads((folder / "run.json").read_bytes())
             same = all(earlier[key] == value for key, value in self._job.items())
-            same &= all((folder / file).read_text("utf-8") == text for file, text in self._texts.items())
-            self._same, self.finished = same and not overwrite, same and not overwrite and earlier["finished"]
+            same &= all(
+                (folder / file).read_text("utf-8") == text for file, text in self._texts.items()
+            )
+            self._same, self.finished = (
+                same and not overwrite,
+                same and not overwrite and earlier["finished"],
+            )
         except (OSError, ValueError, KeyError, TypeError):
             self._same = self.finished = False
 
@@ -46,8 +65,14 @@ class Output:
 
     def check_free(self) -> None:
         """Refuse to touch results, unless they are this same job's and unfinished."""
-        if (self.finished or not self._same) and not self._overwrite and (files := self._earlier_files()):
-            raise InputError(f"{self.folder} already holds {min(files).name}: give another --out, or --overwrite")
+        if (
+            (self.finished or not self._same)
+            and not self._overwrite
+            and (files := self._earlier_files())
+        ):
+            raise InputError(
+                f"{self.folder} already holds {min(files).name}: give another --out, or --overwrite"
+            )
 
     def _mark(self, **state: Any) -> None:
         draft = self.folder / "run.json.tmp"

@@ -20,7 +20,7 @@ from ..media.results import Scanpath, json_line
 from ..media.sources import Frame, Source, open_source
 from ..media.video_writer import VideoWriter
 from ..model import InputError, Scene, Task
-from ..model.jit import Array
+from ..model.records import Array
 from ..settings import Settings
 from .footage import observe, read_ahead, settings_from
 from .output import Output
@@ -37,7 +37,9 @@ class _Artist:
         self._pool = ThreadPoolExecutor(1)
         self._pending: deque[Future[None]] = deque()
 
-    def _draw(self, frame: Frame, scene: Scene, objects: Array, winner: int, target_id: int) -> None:
+    def _draw(
+        self, frame: Frame, scene: Scene, objects: Array, winner: int, target_id: int
+    ) -> None:
         if self._arguments.stages:
             picture = draw_stages(frame.image, scene)
         else:
@@ -50,7 +52,9 @@ class _Artist:
             self._video.write(picture)
 
     def draw(self, frame: Frame, scene: Scene, objects: Array, winner: int, target_id: int) -> None:
-        self._pending.append(self._pool.submit(self._draw, frame, scene, objects, winner, target_id))
+        self._pending.append(
+            self._pool.submit(self._draw, frame, scene, objects, winner, target_id)
+        )
         if len(self._pending) > _MAX_PENDING:
             self._pending.popleft().result()
 
@@ -61,7 +65,9 @@ class _Artist:
             drawn.result()
 
 
-def _process(source: Source, output: Output, task: Task, settings: Settings, arguments: Namespace) -> None:
+def _process(
+    source: Source, output: Output, task: Task, settings: Settings, arguments: Namespace
+) -> None:
     observer = Observer(task, settings, settings.gaze, settings.head)
     scenes = observe(read_ahead(source), observer, arguments.stills)
     first = next(scenes, None)  # a bad input fails here, before anything is written
@@ -78,12 +84,20 @@ def _process(source: Source, output: Output, task: Task, settings: Settings, arg
         stack.callback(artist.close)
         if arguments.behaviour:
             stack.callback(scanpath.save, output.folder)
-        for frame, scene, view in tqdm(chain([first], scenes), total=source.length, unit="frame", disable=None, leave=False):
+        for frame, scene, view in tqdm(
+            chain([first], scenes), total=source.length, unit="frame", disable=None, leave=False
+        ):
             objects, winner, target_id = scene.objects.records, scene.winner_index, None
             if arguments.behaviour:
                 decision = observer.gaze.step(objects, view)
-                objects, winner, target_id = decision.objects, decision.winner_index, decision.target_id
-                scanpath.add(frame.index, frame.stamp_s, frame.image, decision, view.angles is not None)
+                objects, winner, target_id = (
+                    decision.objects,
+                    decision.winner_index,
+                    decision.target_id,
+                )
+                scanpath.add(
+                    frame.index, frame.stamp_s, frame.image, decision, view.angles is not None
+                )
             write(json_line(frame.index, frame.stamp_s, objects, winner, target_id))
             if not arguments.no_overlay:
                 artist.draw(frame, scene, objects, winner, target_id or 0)
@@ -93,7 +107,9 @@ def _process(source: Source, output: Output, task: Task, settings: Settings, arg
     stays = f", {len(scanpath)} fixations" if arguments.behaviour else ""
     speed = frames / (time.perf_counter() - started_s)
     print(*(f"  {note}\n" for note in notes), sep="", end="")
-    print(f"  {frames} frames at {speed:.0f} a second, a winner in {winners}{stays}: {output.folder}")
+    print(
+        f"  {frames} frames at {speed:.0f} a second, a winner in {winners}{stays}: {output.folder}"
+    )
 
 
 def _folders(inputs: list[str], out: Path) -> list[Path]:
@@ -104,19 +120,34 @@ def _folders(inputs: list[str], out: Path) -> list[Path]:
     names = [path[-1] for path in parts]
     for depth in range(2, max(map(len, parts)) + 1):
         clashes = Counter(names)
-        parents = {n: {tuple(p) for p, m in zip(parts, names, strict=True) if m == n} for n, c in clashes.items() if c > 1}
-        names = ["_".join(p[-depth:]) if len(parents.get(n, ())) > 1 else n for p, n in zip(parts, names, strict=True)]
+        parents = {
+            n: {tuple(p) for p, m in zip(parts, names, strict=True) if m == n}
+            for n, c in clashes.items()
+            if c > 1
+        }
+        names = [
+            "_".join(p[-depth:]) if len(parents.get(n, ())) > 1 else n
+            for p, n in zip(parts, names, strict=True)
+        ]
     clashes = Counter(names)
-    names = [n + Path(i).suffix.replace(".", "_") * (clashes[n] > 1) for i, n in zip(inputs, names, strict=True)]
+    names = [
+        n + Path(i).suffix.replace(".", "_") * (clashes[n] > 1)
+        for i, n in zip(inputs, names, strict=True)
+    ]
     return [out / (re.sub(r"[^\w.-]", "_", name).lstrip(".") or "_") for name in names]
 
 
 def run(arguments: Namespace) -> int:
     """Process each input; go on past a bad one."""
     task, settings = Task.parse(arguments.task), settings_from(arguments)
-    options = {name: getattr(arguments, name) for name in ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")}
+    options = {
+        name: getattr(arguments, name)
+        for name in ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
+    }
     inputs, failures = list(dict.fromkeys(arguments.inputs)), 0
-    for name, folder in zip(inputs, _folders(inputs, Path(arguments.out).expanduser()), strict=True):
+    for name, folder in zip(
+        inputs, _folders(inputs, Path(arguments.out).expanduser()), strict=True
+    ):
         try:
             output = Output(folder, name, task, settings, options, arguments.overwrite)
             if output.finished and len(inputs) > 1:
@@ -132,6 +163,9 @@ def run(arguments: Namespace) -> int:
             print(f"tva-gaze: {name}: {error}", file=sys.stderr)
             failures += 1
         except KeyboardInterrupt:
-            print(f"tva-gaze: interrupted; what was written is kept in {folder}, marked unfinished", file=sys.stderr)
+            print(
+                f"tva-gaze: interrupted; what was written is kept in {folder}, marked unfinished",
+                file=sys.stderr,
+            )
             raise
     return int(failures > 0)

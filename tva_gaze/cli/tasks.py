@@ -13,7 +13,7 @@ from ..media.overlay import canvas, draw_priority, label
 from ..media.sources import Frame, open_source
 from ..model import InputError, Scene, Task
 from ..model.explanation import explain
-from ..model.objects import centres
+from ..model.records import centres
 from ..model.schema import as_number
 from .footage import observe, settings_from
 
@@ -31,7 +31,9 @@ def _scene_at(arguments: Namespace, task: Task) -> tuple[Frame, Scene]:
     settings, wanted, last = settings_from(arguments), arguments.frame, -1
     try:
         source = open_source(arguments.input, settings, arguments.fps, arguments.topic)
-        run_up = min(int((settings.motion.history_frames + 10) * max(source.rate_hz / 30, 1)), _RUN_UP_FRAMES)
+        run_up = min(
+            int((settings.motion.history_frames + 10) * max(source.rate_hz / 30, 1)), _RUN_UP_FRAMES
+        )
         frames = (frame for frame in source if (last := frame.index) >= wanted - run_up)
         for frame, scene, _ in observe(frames, Observer(task, settings, head=settings.head)):
             if frame.index == wanted:
@@ -68,10 +70,14 @@ def explain_frame(arguments: Namespace) -> int:
         chosen.add(int(np.linalg.norm(centres(objects) - point, axis=1).argmin()))
     picture = draw_priority(canvas(frame.image), scene.camera, objects, winner)
     scale, legend = picture.shape[1] / scene.camera.width, []
-    print(f"Frame {frame.index}, task {scene.task.name!r}: {len(objects)} objects{', no winner' * (winner < 0)}")
+    print(
+        f"Frame {frame.index}, task {scene.task.name!r}: {len(objects)} objects{', no winner' * (winner < 0)}"
+    )
     for index in sorted(chosen):
         one, (verdict, reasons) = scene.objects[index], explain(objects, index, winner, scene.task)
-        print(f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), weight {one.weight:.2f}, match {one.match:.2f}: {verdict}")
+        print(
+            f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), weight {one.weight:.2f}, match {one.match:.2f}: {verdict}"
+        )
         print(f"  {'feature':12}{'value':>15}{'evidence':>10}{'share':>7}")
         for r in reasons:
             asked = "" if r.evidence is None else f"{r.evidence:10.2f}{r.share:7.0%}"
@@ -80,7 +86,9 @@ def explain_frame(arguments: Namespace) -> int:
         shares = ", ".join(f"{r.feature} {r.share:.0%}" for r in reasons if r.evidence is not None)
         legend += [f"#{index + 1} {verdict}", f"    weight {one.weight:.2f}: {shares}"]
     top = len(picture)
-    picture = cv2.copyMakeBorder(picture, 0, 18 * len(legend) + 8, 0, max(560 - picture.shape[1], 0), cv2.BORDER_CONSTANT)
+    picture = cv2.copyMakeBorder(
+        picture, 0, 18 * len(legend) + 8, 0, max(560 - picture.shape[1], 0), cv2.BORDER_CONSTANT
+    )
     for row, text in enumerate(legend, 1):
         label(picture, text, (6, top + 18 * row))
     unused = (path for n in count(1) if not (path := Path(f"explain-{n}.png")).exists())

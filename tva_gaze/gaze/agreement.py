@@ -18,7 +18,10 @@ _EXPLANATIONS = {
     "": [[1, 0], [0, 1]],
     "the pan sign looks wrong: flip the first of head.signs": [[-1, 0], [0, 1]],
     "the tilt sign looks wrong: flip the second of head.signs": [[1, 0], [0, -1]],
-    "both of head.signs look wrong, or the camera is upside down (head.mount_rpy_deg)": [[-1, 0], [0, -1]],
+    "both of head.signs look wrong, or the camera is upside down (head.mount_rpy_deg)": [
+        [-1, 0],
+        [0, -1],
+    ],
     "the camera looks rolled by -90 degrees: correct head.mount_rpy_deg": [[0, -1], [1, 0]],
     "the camera looks rolled by 90 degrees: correct head.mount_rpy_deg": [[0, 1], [-1, 0]],
 }
@@ -90,5 +93,7 @@ class Agreement:
             return "" if plausible[0] else "; or ".join(np.compress(plausible, list(_EXPLANATIONS)))
         recent = steps[:, 1] < steps[-1, 1] - 1.0  # older than any lag that could explain it
         if shown < 0.02 * as_stated and np.abs(stated[recent]).sum() > 2 * _MIN_TRAVEL:
-            return "the joints turn but the view does not: is the camera frozen, or head.joints wrong?"
+            return (
+                "the joints turn but the view does not: is the camera frozen, or head.joints wrong?"
+            )
         return ""

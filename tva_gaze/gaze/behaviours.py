@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.jit import Array
+from ..model.records import Array
 from .config import GazeConfig
 from .kinematics import Kinematics, Vector, angle_between
 
@@ -34,7 +34,9 @@ class Situation:
 class Behaviour:
     """Holds the choice: a `target_id`, or else a `place` to look at, or neither."""
 
-    def __init__(self, config: GazeConfig, kinematics: Kinematics, start: Vector, fov: Vector) -> None:
+    def __init__(
+        self, config: GazeConfig, kinematics: Kinematics, start: Vector, fov: Vector
+    ) -> None:
         self._config, self._kinematics, self._start, self._fov = config, kinematics, start, fov
         self.target_id = 0
         self.place: Vector | None = None
@@ -68,10 +70,17 @@ class Behaviour:
             if self.place is None:
                 direction, calm = situation.tracks[self.target_id]["direction"], True
             else:
-                direction, calm = self._kinematics.pose(self.place)[:, 2], situation.speed < _SETTLED
+                direction, calm = (
+                    self._kinematics.pose(self.place)[:, 2],
+                    situation.speed < _SETTLED,
+                )
             near = ON_TARGET + math.radians(self._config.dead_band_deg)
-            there = situation.axis is None or (calm and angle_between(situation.axis, direction) < near)
-            self.timed_out = not there and situation.now_s - self._chosen_s > self._config.arrival_timeout_s
+            there = situation.axis is None or (
+                calm and angle_between(situation.axis, direction) < near
+            )
+            self.timed_out = (
+                not there and situation.now_s - self._chosen_s > self._config.arrival_timeout_s
+            )
             if not (there or self.timed_out):
                 return -1.0
             self._arrived_s = situation.now_s
@@ -79,7 +88,9 @@ class Behaviour:
 
     def _drop_if_gone(self, situation: Situation) -> None:
         track = situation.tracks.get(self.target_id)
-        if self.target_id and (track is None or track["seen_s"] - track["matched_s"] > self._config.patience_s):
+        if self.target_id and (
+            track is None or track["seen_s"] - track["matched_s"] > self._config.patience_s
+        ):
             self._choose(situation.now_s)
 
 
@@ -104,15 +115,23 @@ class Hold(Behaviour):
             return
         held, stayed_s = situation.tracks[self.target_id], self._stayed_s(situation)
         failing = held["matched_s"] < now_s
-        if best is None or not (failing or best["weight"] > self._config.switch_margin * held["weight"]):
+        if best is None or not (
+            failing or best["weight"] > self._config.switch_margin * held["weight"]
+        ):
             self._rival = (0, now_s)
         elif best["id"] != self._rival[0]:
             self._rival = (best["id"], now_s)
         else:
             # A match that appears where the target vanished is most likely the target itself.
-            heir = failing and angle_between(best["direction"], held["direction"]) < _INHIBITED + 2 * held["radius"]
+            heir = (
+                failing
+                and angle_between(best["direction"], held["direction"])
+                < _INHIBITED + 2 * held["radius"]
+            )
             free = stayed_s >= self._config.dwell_s and (not failing or held["row"] >= 0)
-            if (heir and now_s - held["matched_s"] > (0.1 if held["row"] >= 0 else _RIVAL_S)) or (free and now_s - self._rival[1] >= _RIVAL_S):
+            if (heir and now_s - held["matched_s"] > (0.1 if held["row"] >= 0 else _RIVAL_S)) or (
+                free and now_s - self._rival[1] >= _RIVAL_S
+            ):
                 self._choose(now_s, best["id"])
 
 
@@ -128,13 +147,17 @@ class Paper(Behaviour):
             self._choose(situation.now_s)
         else:
             near_pan = (self._start if self.place is None else self.place)[0]
-            self._choose(situation.now_s, best["id"], self._kinematics.aim(best["direction"], near_pan))
+            self._choose(
+                situation.now_s, best["id"], self._kinematics.aim(best["direction"], near_pan)
+            )
 
 
 class Scan(Behaviour):
     """Visits every match once, sweeps the field for more, and only then starts over."""
 
-    def __init__(self, config: GazeConfig, kinematics: Kinematics, start: Vector, fov: Vector) -> None:
+    def __init__(
+        self, config: GazeConfig, kinematics: Kinematics, start: Vector, fov: Vector
+    ) -> None:
         super().__init__(config, kinematics, start, fov)
         self._visited: dict[int, tuple[Array, float]] = {}
         self._stops = self._sweep()
@@ -142,7 +165,9 @@ class Scan(Behaviour):
     def _sweep(self) -> list[Vector]:
         """Return places whose views overlap and cover the reachable field."""
         axes = []
-        for low, high, fov in zip(self._kinematics.low, self._kinematics.high, self._fov, strict=True):
+        for low, high, fov in zip(
+            self._kinematics.low, self._kinematics.high, self._fov, strict=True
+        ):
             edges = np.linspace(low, high, math.ceil((high - low) / (0.7 * fov)) + 1)
             axes.append((edges[1:] + edges[:-1]) / 2)
         return [np.array([pan, tilt]) for pan in axes[0] for tilt in axes[1]]

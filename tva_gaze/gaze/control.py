@@ -56,8 +56,12 @@ class Controller:
         self._pursued: Goal | None = None
         self._plan: Plan | None = None
         self._rested_at: Vector | None = None
-        self._disagreement = self._late = ""
-        self._homing = self._plan_sent = False
+        self.disagreement = ""
+        """How the images contradict the joints. It stops the head until `enable` is called."""
+        self.veto = ""
+        """A reason of the caller's own to hold still."""
+        self._late = ""
+        self._homing = self._plan_sent = self._outdated = False
         self._now_s = self._goal_s = self._checked_s = -math.inf
 
     @property
@@ -79,14 +83,24 @@ class Controller:
         if odometry is not None:
             self._agreement.add(goal.stamp_s, odometry)
 
+    def limit(self, head: HeadConfig) -> None:
+        """Apply other limits to the same head. A movement under way is planned again."""
+        if head != self._head:
+            self._head, self.kinematics, self._planner = head, Kinematics(head), Planner(head)
+            self._outdated = True
+
     def home(self) -> bool:
         """Centre the head before following any more goals; tell whether it can."""
-        self._homing = self.enabled and not self._disagreement and self._measured(self._now_s) is not None
+        self._homing = (
+            self.enabled
+            and not (self.disagreement or self.veto)
+            and self._measured(self._now_s) is not None
+        )
         return self._homing
 
     def enable(self) -> None:
         """Take the head over, from wherever it is, and clear a latched fault."""
-        self._disagreement = ""
+        self.disagreement = ""
         self._agreement.clear()
         if not self.enabled:
             self.enabled, self._plan, self._pursued, self._goal = True, None, None, None
@@ -95,6 +109,7 @@ class Controller:
         """Hand the head over; return the one stop to send."""
         stop = self._stop(now_s) if self.enabled else None
         self.enabled, self._homing, self._plan, self._pursued = False, False, None, None
+        self.fault = self.disagreement
         return stop
 
     def release(self) -> None:
@@ -125,6 +140,7 @@ class Controller:
 
     def _adopt(self, plan: Plan, pursued: Goal | None) -> Command:
         self._plan, self._pursued, self._plan_sent, self._rested_at = plan, pursued, False, None
+        self._outdated = False
         return Command(plan.stamps_s[0], plan)
 
     def _stop(self, now_s: float) -> Command | None:
@@ -134,7 +150,7 @@ class Controller:
     def _usable_goal(self, now_s: float) -> Goal | None:
         """Return the goal to act on, and set `fault`."""
         goal, config = self._goal, self._command
-        self.fault = self._disagreement
+        self.fault = self.disagreement or self.veto
         if self.fault:
             return None
         if self._measured(now_s) is None:
@@ -146,7 +162,9 @@ class Controller:
         if goal is None or now_s - self._goal_s > config.stale_s:
             return None
         if not -config.stale_s < self._goal_s - goal.stamp_s < config.max_age_s:
-            self.fault = f"the images' stamps are {self._goal_s - goal.stamp_s:.2f} s behind the clock"
+            self.fault = (
+                f"the images' stamps are {self._goal_s - goal.stamp_s:.2f} s behind the clock"
+            )
             return None
         lead_s = min(now_s - goal.stamp_s + self._lead_s, _MAX_PREDICTION_S)
         rates = np.clip(goal.rates, -self._head.max_speed, self._head.max_speed)
@@ -169,10 +187,13 @@ class Controller:
         if plan is None or not self.moving:
             here = self.joints.trace(np.array(now_s)) if plan is None else plan.angles[-1]
             return math.dist(wanted, here) > self._dead_band
+        if self._outdated:
+            return True
         if pursued is None:
             return self._streaming
         if not self._streaming and (
-            now_s - plan.stamps_s[0] < _RESTART_S or np.abs(plan.at(now_s)[1] - pursued.rates).max() > _BALLISTIC
+            now_s - plan.stamps_s[0] < _RESTART_S
+            or np.abs(plan.at(now_s)[1] - pursued.rates).max() > _BALLISTIC
         ):
             return False
         if pursued.rates.any() and now_s - plan.stamps_s[0] > _HORIZON_S - 0.25:
@@ -207,8 +228,12 @@ class Controller:
         self._learn_lead(now_s, step_s)
         self._watch_arrival(now_s)
         goal = self._usable_goal(now_s)
-        if goal is not None and self._plan and self._checked_s + _CHECK_S <= now_s < self._plan.stamps_s[-1] + 2:
-            self._checked_s, self._disagreement = now_s, self._agreement.fault()
+        if (
+            goal is not None
+            and self._plan
+            and self._checked_s + _CHECK_S <= now_s < self._plan.stamps_s[-1] + 2
+        ):
+            self._checked_s, self.disagreement = now_s, self._agreement.fault()
             goal = self._usable_goal(now_s)
         command = None
         if goal is None:
@@ -217,7 +242,9 @@ class Controller:
         elif self._needs_plan(now_s, goal) and (state := self._state(now_s)):
             plan = self._planner.follow(now_s, state, goal.at, goal.rates, now_s + _HORIZON_S)
             command = self._adopt(plan, goal)
-        elif self._homing and not self.moving and (self._plan is None or self._rested_at is not None):
+        elif (
+            self._homing and not self.moving and (self._plan is None or self._rested_at is not None)
+        ):
             self._homing = False
         if self._plan is not None and not self._plan_sent:
             self._plan_sent = now_s >= self._plan.stamps_s[-1]

@@ -35,7 +35,7 @@ class _Series:
         suspect, self._suspect = self._suspect, None
         if not stamps:
             # The first reading has nothing to be checked against, so it waits for a second.
-            if suspect is None or not 0 < stamp - suspect[0] or self._jumps(*suspect, stamp, value):
+            if suspect is None or not stamp - suspect[0] > 0 or self._jumps(*suspect, stamp, value):
                 self._suspect = stamp, value
                 return
         elif value == _FLIR_ERROR and abs(value - values[-1]) > 0.05:
@@ -59,7 +59,10 @@ class _Series:
 
     def at(self, stamp: float) -> float:
         stamps, values = self.stamps, self.values
-        if not stamps or not stamps[0] - _SLOPE_SPAN_S <= stamp <= stamps[-1] + _MAX_EXTRAPOLATION_S:
+        if (
+            not stamps
+            or not stamps[0] - _SLOPE_SPAN_S <= stamp <= stamps[-1] + _MAX_EXTRAPOLATION_S
+        ):
             return math.nan
         if stamp >= stamps[-1]:
             return values[-1] + self.slope() * (stamp - stamps[-1])
@@ -96,7 +99,11 @@ class JointHistory:
     def angles(self, stamp_s: float) -> Vector | None:
         """Return pan and tilt at a moment, or None if the joint states do not cover it."""
         positions = [series.at(stamp_s) for series in self._series.values()]
-        return None if math.isnan(sum(positions)) else self._kinematics.from_joints(np.array(positions))
+        return (
+            None
+            if math.isnan(sum(positions))
+            else self._kinematics.from_joints(np.array(positions))
+        )
 
     def rates(self) -> Vector:
         """Return the latest rates of pan and tilt, from positions."""

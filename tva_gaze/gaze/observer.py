@@ -3,7 +3,7 @@
 from scipy.spatial.transform import Rotation
 
 from ..model import AttentionModel, Camera, Config, Scene, Task
-from ..model.jit import Array
+from ..model.records import Array
 from .config import GazeConfig, HeadConfig
 from .kinematics import Kinematics, Vector
 from .selection import Gaze

@@ -33,7 +33,9 @@ class Plan:
             return self.angles[-1], self.rates[-1]
         since = max(stamp_s - self.stamps_s[after - 1], 0)
         angles, rates = self.angles[after - 1], self.rates[after - 1]
-        change = (self.rates[after] - rates) * since / (self.stamps_s[after] - self.stamps_s[after - 1])
+        change = (
+            (self.rates[after] - rates) * since / (self.stamps_s[after] - self.stamps_s[after - 1])
+        )
         return angles + (rates + change / 2) * since, rates + change
 
 
@@ -52,7 +54,9 @@ class Planner:
         steps = math.floor((math.sqrt(1 + 8 * abs(distance) / unit) - 1) / 2)
         return math.copysign((abs(distance) / (steps + 1) + unit * steps / 2) / STEP_S, distance)
 
-    def _next_rate(self, axis: int, angle: float, rate: float, goal: float, goal_rate: float) -> float:
+    def _next_rate(
+        self, axis: int, angle: float, rate: float, goal: float, goal_rate: float
+    ) -> float:
         low, high = self._low[axis], self._high[axis]
         if not low <= goal <= high:
             goal, goal_rate = min(max(goal, low), high), 0.0
@@ -66,14 +70,18 @@ class Planner:
         """Limit measured rates to those from which the head can stop inside its limits."""
         upward = np.sqrt(2 * self._acceleration * np.maximum(self._high - angles, 0))
         downward = np.sqrt(2 * self._acceleration * np.maximum(angles - self._low, 0))
-        return np.asarray(np.clip(rates, -np.minimum(downward, self._speed), np.minimum(upward, self._speed)))
+        return np.asarray(
+            np.clip(rates, -np.minimum(downward, self._speed), np.minimum(upward, self._speed))
+        )
 
     def _brake(self, stamps_s: list[float], angles: list[Vector], rates: list[Vector]) -> Plan:
         start_s, first = stamps_s[-1], rates[-1]
         for duration in sorted(np.abs(first) / self._acceleration):
             if start_s + duration > stamps_s[-1] + 1e-4:
                 rate = np.sign(first) * np.maximum(np.abs(first) - self._acceleration * duration, 0)
-                angles.append(angles[-1] + (rates[-1] + rate) / 2 * (start_s + duration - stamps_s[-1]))
+                angles.append(
+                    angles[-1] + (rates[-1] + rate) / 2 * (start_s + duration - stamps_s[-1])
+                )
                 rates.append(rate)
                 stamps_s.append(start_s + duration)
         if len(stamps_s) == 1:

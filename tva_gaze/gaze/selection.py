@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.config import TvaConfig
-from ..model.jit import Array
+from ..model.records import Array
 from ..model.task import Task
 from ..model.tva import priority_map, ranked, weigh_objects
 from .behaviours import BEHAVIOURS, ON_TARGET, Behaviour, Situation
@@ -74,7 +74,11 @@ class Gaze:
     def _advance(self, view: View, pose: Vector) -> tuple[float, float]:
         """Move what is remembered to this frame; return the time step and the head's speed."""
         last, self._last = self._last, view
-        if last is None or view.stamp_s < last.stamp_s or (last.angles is None) != (view.angles is None):
+        if (
+            last is None
+            or view.stamp_s < last.stamp_s
+            or (last.angles is None) != (view.angles is None)
+        ):
             self._tracker.clear()
             self._behaviour, self._base_rate = None, np.zeros(3)
             return 0.0, 0.0
@@ -102,13 +106,17 @@ class Gaze:
             fov = np.radians(view.camera.fov_deg)
             fov = fov[::-1] if abs(self._kinematics.mount[2, 0]) > 0.7 else fov  # a rolled camera
             start = AHEAD if self._start is None else self._start
-            self._behaviour = BEHAVIOURS[self.config.behaviour](self.config, self._kinematics, start, fov)
+            self._behaviour = BEHAVIOURS[self.config.behaviour](
+                self.config, self._kinematics, start, fov
+            )
             self._behaviour.begin(view.stamp_s, lost=engaged)
             self._chosen_for, self._acquired_id = (self.task, self.config), 0
             self._tracker.tracks["streak"], self._tracker.tracks["matched_s"] = 0, -np.inf
         return self._behaviour
 
-    def _situation(self, view: View, target_id: int, axis: Vector | None, speed: float) -> Situation:
+    def _situation(
+        self, view: View, target_id: int, axis: Vector | None, speed: float
+    ) -> Situation:
         def reachable(track: np.void, slack: float) -> bool:
             return view.angles is None or self._kinematics.reaches(
                 self._kinematics.aim(track["direction"], view.angles[0]), slack
@@ -119,7 +127,11 @@ class Gaze:
         sure = np.flatnonzero(tracks["streak"] >= 2 + tracks["dynamic"])
         order = sure[np.lexsort((-tracks["weight"][sure], tracks["row"][sure] < 0))]
         candidates = [tracks[i] for i in order[:_MAX_CANDIDATES] if reachable(tracks[i], 0)]
-        held = [tracks[i] for i in np.flatnonzero(tracks["id"] == target_id) if reachable(tracks[i], ON_TARGET)]
+        held = [
+            tracks[i]
+            for i in np.flatnonzero(tracks["id"] == target_id)
+            if reachable(tracks[i], ON_TARGET)
+        ]
         known = {int(track["id"]): track for track in (*candidates, *held)}
         return Situation(view.stamp_s, known, candidates, axis, speed)
 
@@ -128,7 +140,9 @@ class Gaze:
         near_pan = 0.0 if view.angles is None else view.angles[0]
         direction, velocity = track["direction"], track["velocity"]
         angles = self._kinematics.aim(direction, near_pan)
-        least = max(math.radians(1.5 if track["dynamic"] else 4), 1.5 * math.sqrt(track["covariance"][2]))
+        least = max(
+            math.radians(1.5 if track["dynamic"] else 4), 1.5 * math.sqrt(track["covariance"][2])
+        )
         self._pursuing = math.hypot(*velocity) > least or (self._pursuing and track["dynamic"])
         # The mean rate over the time that the head needs to answer.
         velocity = (velocity + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
@@ -149,12 +163,16 @@ class Gaze:
         step_s, speed = self._advance(view, pose)
         behaviour, tracker = self._current_behaviour(view), self._tracker
         objects, _ = priority_map(objects.copy(), self.task, self._tva)
-        tracker.update(objects, view.camera, pose, speed * _POSE_ERROR_S, view.stamp_s, behaviour.target_id)
+        tracker.update(
+            objects, view.camera, pose, speed * _POSE_ERROR_S, view.stamp_s, behaviour.target_id
+        )
         if behaviour.target_id and any(entry.feature == "location" for entry in self.task.entries):
             weigh_objects(objects, self.task, self._tva, behaviour.target_id)
         tracker.score(objects, self.task.min_match, view.stamp_s)
         rays = tracker.tracks["direction"] @ pose
-        in_view = view.camera.contains(view.camera.pixels(rays), 0.03 * view.camera.width) & (rays[:, 2] > 0)
+        in_view = view.camera.contains(view.camera.pixels(rays), 0.03 * view.camera.width) & (
+            rays[:, 2] > 0
+        )
         tracker.forget(in_view, step_s, view.stamp_s, self.config.patience_s)
 
         axis = pose[:, 2] if steerable and view.angles is not None else None
@@ -170,9 +188,20 @@ class Gaze:
             x, y, z = self._kinematics.pose(goal.angles)[:, 2] @ pose
             turn = np.array([math.atan2(-x, z), math.atan2(y, math.hypot(x, z))])
         ordered, winner = ranked(objects, self.task)
-        return Decision(ordered, winner, self._target, goal, turn, acquired, behaviour.state, behaviour.timed_out)
+        return Decision(
+            ordered,
+            winner,
+            self._target,
+            goal,
+            turn,
+            acquired,
+            behaviour.state,
+            behaviour.timed_out,
+        )
 
-    def _note_target(self, target_id: int, track: np.void | None, objects: Array, view: View) -> bool:
+    def _note_target(
+        self, target_id: int, track: np.void | None, objects: Array, view: View
+    ) -> bool:
         """Keep the target's latest record, and tell whether this frame acquires it."""
         if track is None or track["row"] < 0:
             if not target_id:
@@ -183,7 +212,9 @@ class Gaze:
             return False
         self._target = objects[track["row"] : track["row"] + 1].copy()
         near = ON_TARGET + math.radians(self.config.dead_band_deg)
-        on_target = view.angles is None or math.radians(math.hypot(*self._target["location"][0])) < near
+        on_target = (
+            view.angles is None or math.radians(math.hypot(*self._target["location"][0])) < near
+        )
         acquired = on_target and self._acquired_id != target_id
         if acquired:
             self._acquired_id = target_id

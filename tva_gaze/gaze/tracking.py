@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..model.camera import Camera
-from ..model.jit import Array, kernel
+from ..model.jit import kernel
+from ..model.records import Array
 
 MAX_TRACKS = 400
 _MAX_OBJECTS = 250
@@ -91,7 +92,9 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
             unlike += (t.looks[2] - one.intensity) ** 2
             cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
             speed = math.sqrt((t.velocity * t.velocity).sum()) * t.dynamic
-            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic) + min(t.hidden_s, 0.3)
+            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic) + min(
+                t.hidden_s, 0.3
+            )
             if cost < 3.5:
                 costs[i, j] = cost - 0.3 * (t.streak > 0) - 1.0 * (t.id == target_id)
     return costs
@@ -181,13 +184,23 @@ class Tracker:
         """Move on by `step_s`, during which the world turned by `drift` in the base frame."""
         _predict(self.tracks, drift, step_s)
 
-    def update(self, objects: Array, camera: Camera, pose: Array, blur: float, stamp_s: float, target_id: int) -> None:
+    def update(
+        self,
+        objects: Array,
+        camera: Camera,
+        pose: Array,
+        blur: float,
+        stamp_s: float,
+        target_id: int,
+    ) -> None:
         """Set the objects' ids. `blur` is the error, in radians, that the head's speed adds.
 
         Only the first few hundred objects get one, so they should come heaviest first.
         """
         objects = objects[:_MAX_OBJECTS]
-        directions, tips = (camera.rays(_centres_and_tips(objects)) @ pose.T).reshape(2, len(objects), 3)
+        directions, tips = (camera.rays(_centres_and_tips(objects)) @ pose.T).reshape(
+            2, len(objects), 3
+        )
         costs = _costs(self.tracks, objects, directions, blur, target_id)
         old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
         paired = costs[old, rows] < _NO_PAIR
@@ -199,7 +212,9 @@ class Tracker:
             born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
             born["direction"], born["matched_s"] = directions[fresh], -np.inf
             self._next_id += count
-            self.tracks = np.concatenate([self.tracks.view(np.uint8), born.view(np.uint8)]).view(TRACK)
+            self.tracks = np.concatenate([self.tracks.view(np.uint8), born.view(np.uint8)]).view(
+                TRACK
+            )
         _correct(self.tracks, objects, directions, tips, blur, stamp_s)
 
     def score(self, objects: Array, min_match: float, stamp_s: float) -> None:

@@ -54,7 +54,9 @@ class ViewLog:
         self._odometry = Odometry(np.eye(3))
         self._views: deque[View] = deque(maxlen=512)
 
-    def add(self, stamp_s: float, camera: "Camera", angles: Vector | None, motion: "MotionResult") -> View:
+    def add(
+        self, stamp_s: float, camera: "Camera", angles: Vector | None, motion: "MotionResult"
+    ) -> View:
         """Note the newest frame; return the view of the frame that `motion` describes."""
         self._odometry = self._odometry.advanced(motion.turn)
         self._views.append(View(stamp_s, camera, angles, self._odometry))

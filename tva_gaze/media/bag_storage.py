@@ -59,19 +59,25 @@ def _scan_mcap(path: Path) -> Iterator[Record]:
             elif isinstance(item, Message):
                 channel = channels[item.channel_id]
                 ros1 = channel.message_encoding == "ros1"
-                yield Record(channel.topic, schemas[channel.schema_id], item.log_time / 1e9, item.data, ros1)
+                yield Record(
+                    channel.topic, schemas[channel.schema_id], item.log_time / 1e9, item.data, ros1
+                )
 
 
 def _scan_sqlite(path: Path) -> Iterator[Record]:
     database = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
     database.execute("PRAGMA writable_schema = ON")  # or SQLite refuses a file that is too short
     topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
-    for topic_id, logged, data in database.execute("SELECT topic_id, timestamp, data FROM messages"):
+    for topic_id, logged, data in database.execute(
+        "SELECT topic_id, timestamp, data FROM messages"
+    ):
         name, kind = topics[topic_id]
         yield Record(name, _kind(kind), logged / 1e9, data, ros1=False)
 
 
-def _ros1_records(stream: BinaryIO, end: int, topics: dict[int, tuple[str, str]]) -> Iterator[Record]:
+def _ros1_records(
+    stream: BinaryIO, end: int, topics: dict[int, tuple[str, str]]
+) -> Iterator[Record]:
     while stream.tell() < end:
         header = Header.read(stream)
         operation, size = header.get_uint8("op"), read_uint32(stream)
@@ -88,7 +94,9 @@ def _ros1_records(stream: BinaryIO, end: int, topics: dict[int, tuple[str, str]]
             kind = Header.read(BytesIO(size.to_bytes(4, "little") + data)).get_string("type")
             topics[header.get_uint32("conn")] = header.get_string("topic"), kind
         elif operation == RecordType.MSGDATA:
-            yield Record(*topics[header.get_uint32("conn")], header.get_time("time") / 1e9, data, ros1=True)
+            yield Record(
+                *topics[header.get_uint32("conn")], header.get_time("time") / 1e9, data, ros1=True
+            )
 
 
 def _scan_ros1(path: Path) -> Iterator[Record]:
@@ -134,7 +142,9 @@ class Storage:
             try:
                 yield from _SCANNERS[file.suffix.lower()](file)
             except Exception as error:  # each library has its own ways to fail on broken data
-                self.damage = f"{file.name} is truncated or damaged ({error or type(error).__name__})"
+                self.damage = (
+                    f"{file.name} is truncated or damaged ({error or type(error).__name__})"
+                )
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """Yield the messages of some topics in order, as far as they can be read."""

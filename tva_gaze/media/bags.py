@@ -50,16 +50,24 @@ class Bag(Source):
             self.rate_hz = (len(logged) - 1) / (logged[-1] - logged[0])
 
     def _topics(self, *kinds: str) -> list[str]:
-        return sorted(t for (t, kind), count in self._storage.counts.items() if count and kind in kinds)
+        return sorted(
+            t for (t, kind), count in self._storage.counts.items() if count and kind in kinds
+        )
 
     def _choose_images(self, wanted: str) -> str:
         topics = self._topics(*_IMAGES)
         if not topics:
             held = [f"{t} ({kind}, {n})" for (t, kind), n in sorted(self._storage.counts.items())]
             more = f" and {len(held) - 12} more" if len(held) > 12 else ""
-            raise InputError(f"the bag has no images; it holds {', '.join(held[:12]) or 'nothing'}{more}")
+            raise InputError(
+                f"the bag has no images; it holds {', '.join(held[:12]) or 'nothing'}{more}"
+            )
         cameras = [topic for topic in topics if not topic.endswith(_OWN_TOPICS)] or topics
-        named = [t for t in topics if t.strip("/") in (wanted.strip("/"), f"{wanted.strip('/')}/compressed")]
+        named = [
+            t
+            for t in topics
+            if t.strip("/") in (wanted.strip("/"), f"{wanted.strip('/')}/compressed")
+        ]
         if named or (not wanted and len(cameras) == 1):
             return (named or cameras)[0]
         problem = f"no images on {wanted}" if wanted else "several image topics"
@@ -77,11 +85,18 @@ class Bag(Source):
                 if record.kind == "sensor_msgs/CameraInfo":
                     self._cameras.offer(message)
                 elif record.kind == "sensor_msgs/JointState":
-                    joints.add(seconds(message.header.stamp) or record.logged_s, message.name, message.position)
+                    joints.add(
+                        seconds(message.header.stamp) or record.logged_s,
+                        message.name,
+                        message.position,
+                    )
                     yield None
 
     def _read(self) -> Iterator[Frame]:
-        joints, clock = JointHistory(self._settings.head), CaptureClock(self._settings.camera.stamp_offset_s)
+        joints, clock = (
+            JointHistory(self._settings.head),
+            CaptureClock(self._settings.camera.stamp_offset_s),
+        )
         waiting: deque[tuple[int, float, Any]] = deque()
         index, posed = -1, 0
 
@@ -102,12 +117,18 @@ class Bag(Source):
                 index += 1
                 try:
                     message = record.read()
-                    waiting.append((index, clock(seconds(message.header.stamp), record.logged_s), message))
+                    waiting.append(
+                        (index, clock(seconds(message.header.stamp), record.logged_s), message)
+                    )
                 except InputError as error:
                     self._skip(f"frame {index}", error)
                 if clock.by_arrival:
                     self.note("stamps are zero or repeated: using the times of recording")
-            while waiting and (not self._joint_topics or joints.newest_s >= waiting[0][1] or len(waiting) > _MAX_WAITING):
+            while waiting and (
+                not self._joint_topics
+                or joints.newest_s >= waiting[0][1]
+                or len(waiting) > _MAX_WAITING
+            ):
                 yield from release()
         while waiting:
             yield from release()
@@ -116,4 +137,6 @@ class Bag(Source):
             self.note(f"{clock.lost} frames are missing from the recording, judging by the stamps")
         if self._joint_topics and not posed:
             names = " and ".join(self._settings.head.joints)
-            self.note(f"no joint states of {names} cover the images: see head.joints and camera.stamp_offset_s")
+            self.note(
+                f"no joint states of {names} cover the images: see head.joints and camera.stamp_offset_s"
+            )

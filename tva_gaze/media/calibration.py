@@ -31,9 +31,20 @@ class Calibration:
     @classmethod
     def from_message(cls, info: Any) -> "Calibration":
         """Read a CameraInfo of ROS 2, or of ROS 1 with its capital letters."""
-        k, d, p = (tuple(map(float, getattr(info, n if hasattr(info, n) else n.upper()))) for n in "kdp")
+        k, d, p = (
+            tuple(map(float, getattr(info, n if hasattr(info, n) else n.upper()))) for n in "kdp"
+        )
         roi = info.roi.x_offset, info.roi.y_offset, info.roi.width, info.roi.height
-        return cls(info.width, info.height, k, d, p, info.distortion_model, (info.binning_x, info.binning_y), roi)
+        return cls(
+            info.width,
+            info.height,
+            k,
+            d,
+            p,
+            info.distortion_model,
+            (info.binning_x, info.binning_y),
+            roi,
+        )
 
     @classmethod
     def from_yaml(cls, path: str | Path) -> "Calibration":
@@ -47,7 +58,10 @@ class Calibration:
             return tuple(as_number(f"{path}: {name}", value) for value in data)
 
         k = matrix("camera_matrix", 9)
-        width, height = (int(as_number(f"{path}: {n}", content.get(n), 1)) for n in ("image_width", "image_height"))
+        width, height = (
+            int(as_number(f"{path}: {n}", content.get(n), 1))
+            for n in ("image_width", "image_height")
+        )
         d = matrix("distortion_coefficients", None) if "distortion_coefficients" in content else ()
         p = matrix("projection_matrix", 12) if "projection_matrix" in content else cls.p
         calibration = cls(width, height, k, d, p, str(content.get("distortion_model") or ""))
@@ -66,17 +80,30 @@ class Calibration:
         wide, high = wide or width, high or height
         bin_x, bin_y = (factor or 1 for factor in self.binning)
         if abs(width * bin_x / wide - height * bin_y / high) > 0.02 * width * bin_x / wide:
-            raise InputError(f"the calibration is for {wide // bin_x}x{high // bin_y}, not {width}x{height}")
+            raise InputError(
+                f"the calibration is for {wide // bin_x}x{high // bin_y}, not {width}x{height}"
+            )
         model = self.model.strip().lower()
         lens = ((), "plumb_bob") if rectified else (self.d, _MODEL_NAMES.get(model, model))
         sx, sy = width / wide, height / high
         camera = Camera(
-            width, height, fx * sx, fy * sy, (cx - left + 0.5) * sx - 0.5, (cy - top + 0.5) * sy - 0.5, *lens
+            width,
+            height,
+            fx * sx,
+            fy * sy,
+            (cx - left + 0.5) * sx - 0.5,
+            (cy - top + 0.5) * sy - 0.5,
+            *lens,
         )
         # An uncropped image has its principal point near the middle, unless the numbers belong
         # to another size than the one stated.
-        if abs(cx / (self.width or width) - 0.5) > 0.2 and abs(cy / (self.height or height) - 0.5) > 0.2:
-            raise InputError(f"the principal point ({cx:.0f}, {cy:.0f}) does not fit the stated size")
+        if (
+            abs(cx / (self.width or width) - 0.5) > 0.2
+            and abs(cy / (self.height or height) - 0.5) > 0.2
+        ):
+            raise InputError(
+                f"the principal point ({cx:.0f}, {cy:.0f}) does not fit the stated size"
+            )
         return camera
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..model.camera import check_size
 from ..model.errors import InputError, unknown
-from ..model.jit import Array
+from ..model.records import Array
 
 _COLOURS = {
     "rgb": (3, cv2.COLOR_RGB2BGR),
@@ -38,7 +38,9 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
 """Bits, channels and the conversion to BGR."""
 _DEPTH = ("16uc1", "32fc1")
 # BT.601 with studio range, as OpenCV's conversions of the other YUV layouts assume.
-_YUV_TO_BGR = np.array([[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]])
+_YUV_TO_BGR = np.array(
+    [[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]]
+)
 
 
 @cache

@@ -13,7 +13,7 @@ from natsort import natsorted, ns
 from ..gaze.kinematics import Vector
 from ..model.camera import Camera, check_size
 from ..model.errors import InputError
-from ..model.jit import Array
+from ..model.records import Array
 from ..model.schema import as_number
 from ..settings import Settings
 from .calibration import CameraFinder
@@ -63,7 +63,9 @@ class Source:
         rate_hz = given_hz if given_hz is not None else stated_hz if stated_hz > 0 else self.rate_hz
         self.rate_hz = as_number("the frame rate (--fps)", rate_hz, MIN_RATE_HZ, MAX_RATE_HZ)
 
-    def _frame(self, index: int, stamp_s: float, image: Array, angles: Vector | None = None, name: str = "") -> Frame:
+    def _frame(
+        self, index: int, stamp_s: float, image: Array, angles: Vector | None = None, name: str = ""
+    ) -> Frame:
         check_size(*image.shape[1::-1])
         return Frame(index, stamp_s, image, self._cameras(*image.shape[1::-1]), angles, name)
 
@@ -79,7 +81,9 @@ class Source:
         for frame in self._read():
             yield frame
         if frame is None:
-            raise InputError(f"no usable frame; {self._first_error or self.damage or 'it is empty'}")
+            raise InputError(
+                f"no usable frame; {self._first_error or self.damage or 'it is empty'}"
+            )
         if self.skipped:
             self.note(f"skipped {self.skipped} bad frames, the first being {self._first_error}")
 
@@ -109,7 +113,11 @@ class Video(Source):
         super().__init__(settings)
         self._capture = cv2.VideoCapture(int(name) if name.isdecimal() else name)
         if not self._capture.isOpened():
-            raise InputError("it is not a video that can be read" if Path(name).is_file() else "the camera or stream does not open")
+            raise InputError(
+                "it is not a video that can be read"
+                if Path(name).is_file()
+                else "the camera or stream does not open"
+            )
         length = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
         self.length = length if length > 0 else None
         self.live = not Path(name).is_file() and self.length is None
@@ -124,7 +132,11 @@ class Video(Source):
                 found, image = self._capture.read()
                 if not found:
                     break
-                stated_s = time.monotonic() - start_s if self.live else self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                stated_s = (
+                    time.monotonic() - start_s
+                    if self.live
+                    else self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                )
                 usable = not self._fixed_rate and stated_s > stamp_s
                 stamp_s = stated_s if usable else stamp_s + 1 / self.rate_hz
                 yield self._frame(index, stamp_s, image)
@@ -135,7 +147,9 @@ class Video(Source):
             self.damage = f"the video is truncated: {index} of its {self.length} frames were read"
 
 
-def open_source(name: str, settings: Settings, rate_hz: float | None = None, topic: str = "") -> Source:
+def open_source(
+    name: str, settings: Settings, rate_hz: float | None = None, topic: str = ""
+) -> Source:
     """Open a video, a picture, a folder of pictures, a bag, a webcam's number or a URL."""
     path = Path(name).expanduser()
     if re.fullmatch(r"/dev/video\d+|[a-z]+://.+", name) or (name.isdecimal() and not path.exists()):

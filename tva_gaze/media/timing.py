@@ -31,7 +31,9 @@ class CaptureClock:
         """Return the capture time of the next frame."""
         self._repeats = self._repeats + 1 if stamp_s == self._stamp_s else 0
         self.by_arrival = stamp_s == 0 or self._repeats > 1
-        time_s = (arrival_s if self.by_arrival else stamp_s + self._repeats * self.period_s) + self._offset_s
+        time_s = (
+            arrival_s if self.by_arrival else stamp_s + self._repeats * self.period_s
+        ) + self._offset_s
         step_s, period_s = time_s - self._time_s, self.period_s
         if self.frames and step_s > 0:
             self._steps.append(step_s)

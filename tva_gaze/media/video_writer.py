@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 
 from ..model.errors import InputError
-from ..model.jit import Array
+from ..model.records import Array
 
 
 class VideoWriter:
@@ -20,10 +20,14 @@ class VideoWriter:
         """Append a BGR picture."""
         if self._writer is None:
             self._size = picture.shape[1] // 2 * 2, picture.shape[0] // 2 * 2
-            self._writer = cv2.VideoWriter(str(self._path), cv2.VideoWriter_fourcc(*"mp4v"), self._rate_hz, self._size)
+            self._writer = cv2.VideoWriter(
+                str(self._path), cv2.VideoWriter_fourcc(*"mp4v"), self._rate_hz, self._size
+            )
             if not self._writer.isOpened():
                 raise InputError(f"cannot write the video {self._path}")
-        self._writer.write(picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size))
+        self._writer.write(
+            picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size)
+        )
 
     def close(self) -> None:
         """Finish the file."""

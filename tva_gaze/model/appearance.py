@@ -1,30 +1,20 @@
 """The static features of a region: means of the retina's responses over its cells."""
 
 import math
-from typing import NamedTuple
 
-from .jit import Array, kernel
-from .retina import opponent_colour
+from .colour import opponent_colour
+from .jit import kernel
+from .records import Array
 
 SUMS = 7
 """Columns of a row of sums: weight, RG, BY, intensity, two of texture, number of cells."""
-
-
-class Cells(NamedTuple):
-    """What the retina saw in each Voronoi cell of the colour layer."""
-
-    bgr: Array
-    """(cells, 3) uint8."""
-    texture: Array
-    """(cells, 2) int8, from `GaborFields`."""
-    owner: Array
-    """(cells,) int32: the static proto-object that holds the cell, or -1."""
+_opponent_colour = kernel(opponent_colour)
 
 
 @kernel
 def add_cell(sums: Array, row: int, bgr: Array, texture: Array, cell: int, weight: float) -> None:
     """Add one cell's responses to a row of sums."""
-    rg, by, intensity = opponent_colour(
+    rg, by, intensity = _opponent_colour(
         float(bgr[cell, 0]), float(bgr[cell, 1]), float(bgr[cell, 2])
     )
     sums[row, 0] += weight

@@ -9,10 +9,10 @@ from .camera import Camera
 from .config import Config
 from .errors import InputError
 from .fusion import Fusion
-from .jit import Array
 from .motion import MotionPathway
 from .objects import ProtoObjects
 from .pyramid import Pyramid
+from .records import Array
 from .scene import Scene
 from .schema import as_number
 from .static import StaticPathway, StaticResult
@@ -60,7 +60,16 @@ class AttentionModel:
         while len(self._waiting) > motion.delay + 1:
             self._waiting.popleft()
         stamp, static = self._waiting[0]
-        objects, winner = priority_map(self._fusion(static, motion.objects), self.task, self.config.tva)
+        objects, winner = priority_map(
+            self._fusion(static, motion.objects), self.task, self.config.tva
+        )
         return Scene(
-            stamp, ProtoObjects(objects), winner, self.task, self.camera, self.config, static, motion
+            stamp,
+            ProtoObjects(objects),
+            winner,
+            self.task,
+            self.camera,
+            self.config,
+            static,
+            motion,
         )

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from .errors import InputError, unknown
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 from .schema import as_number
 
 MIN_SIDE_PX = 32

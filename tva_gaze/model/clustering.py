@@ -6,8 +6,9 @@ import numpy as np
 
 from .config import StaticConfig
 from .disjoint import find, number_sets, unite
-from .jit import Array, kernel
+from .jit import kernel
 from .mosaic import Mosaic
+from .records import Array
 
 _UNLABELLED = -1
 _BLEND_PURE_SHARE = 0.45
@@ -238,7 +239,14 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     valid = np.empty(nodes, bool)
     mark_pure(colours, mosaic.opposite, d_max, valid)
     robust_means(
-        colours, valid, mosaic.first_child, mosaic.children, cells, d_max, config.c_min, config.m_iter
+        colours,
+        valid,
+        mosaic.first_child,
+        mosaic.children,
+        cells,
+        d_max,
+        config.c_min,
+        config.m_iter,
     )
     labels = np.full(nodes, _UNLABELLED, np.int32)
     label_downwards(colours, valid, mosaic.parents, d_max, labels)

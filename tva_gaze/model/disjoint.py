@@ -1,6 +1,7 @@
 """Disjoint sets for kernels. `links[i]` leads towards the lowest member of i's set."""
 
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 
 
 @kernel

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from .camera import Camera
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 
 _GRID_POINTS = 165
 _WINDOW = (8, 8)
@@ -100,7 +101,9 @@ class EgoMotion:
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
         step = math.sqrt(camera.width * camera.height / _GRID_POINTS)
-        axes = [np.linspace(5, side - 6, round(side / step)) for side in (camera.width, camera.height)]
+        axes = [
+            np.linspace(5, side - 6, round(side / step)) for side in (camera.width, camera.height)
+        ]
         self._points = np.stack(np.meshgrid(*axes), axis=2).reshape(-1, 2).astype(np.float32)
         self._rays = camera.rays(self._points)
         self._plane = self._rays[:, :2] / self._rays[:, 2:]

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from .camera import Camera
-from .jit import Array, kernel
-from .objects import centres
+from .jit import kernel
+from .records import Array, centres
 
 
 @kernel

@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from .config import MotionConfig
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 
 BANDS = 3
 ANGLES = (math.pi / 6, math.pi / 3)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .jit import Array
-from .objects import FEATURES, ProtoObject
+from .objects import ProtoObject
+from .records import FEATURES, Array
 from .task import Task
 from .tva import sensory_evidence
 
@@ -30,7 +30,11 @@ def explain(objects: Array, index: int, winner_index: int, task: Task) -> tuple[
     evidence = sensory_evidence(objects[index : index + 1].copy(), task.table)[0]
     reasons = []
     for feature in FEATURES:
-        own = [(e.required, value) for e, value in zip(task.entries, evidence, strict=True) if e.feature == feature]
+        own = [
+            (e.required, value)
+            for e, value in zip(task.entries, evidence, strict=True)
+            if e.feature == feature
+        ]
         required, best = max(own, default=(False, None))
         value = ", ".join(f"{number:.2f}" for number in np.atleast_1d(getattr(one, feature)))
         reasons.append(

@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from .appearance import SUMS, Cells, add_cell, set_appearance
+from .appearance import SUMS, add_cell, set_appearance
 from .camera import Camera
 from .config import Config
 from .disjoint import number_sets, unite
 from .ellipses import add_ellipse, fit_ellipses, locate, quadratic_forms, radius2
-from .jit import Array, kernel
+from .errors import InputError
+from .jit import kernel
 from .mosaic import build_mosaic
-from .objects import RECORD, join
+from .records import RECORD, Array, Cells, join
 from .static import StaticResult
 
 _X, _Y, _AREA = 0, 1, 5
@@ -40,7 +41,9 @@ def bridge(static: Array, dynamic: Array, movers: Array, max_growth: float, link
             dx, dy = math.cos(heading), -math.sin(heading)
             ahead = (dynamic[i, _X] - static[s, _X]) * dx + (dynamic[i, _Y] - static[s, _Y]) * dy
             for j in range(len(dynamic)):
-                behind = (static[s, _X] - dynamic[j, _X]) * dx + (static[s, _Y] - dynamic[j, _Y]) * dy
+                behind = (static[s, _X] - dynamic[j, _X]) * dx + (
+                    static[s, _Y] - dynamic[j, _Y]
+                ) * dy
                 x, y = (dynamic[i, _X] + dynamic[j, _X]) / 2, (dynamic[i, _Y] + dynamic[j, _Y]) / 2
                 if (
                     abs(ahead - behind) < 0.5 * (ahead + behind)
@@ -70,7 +73,13 @@ def _gather(movers: Array, forms: Array, groups: Array, moments: Array, merged: 
 
 @kernel
 def stage_one(
-    static: Array, dynamic: Array, filled: Array, th_1: float, max_growth: float, moments: Array, hosts: Array
+    static: Array,
+    dynamic: Array,
+    filled: Array,
+    th_1: float,
+    max_growth: float,
+    moments: Array,
+    hosts: Array,
 ) -> None:
     """Merge each static object into the dynamic one that it overlaps best, if any.
 
@@ -104,7 +113,10 @@ def common_fate(forms: Array, movers: Array, links: Array) -> bool:
     found = False
     for i in range(len(forms)):
         for j in range(i):
-            if _touch(forms, i, forms, j) and math.cos(math.radians(movers[i].direction - movers[j].direction)) > 0.9:
+            if (
+                _touch(forms, i, forms, j)
+                and math.cos(math.radians(movers[i].direction - movers[j].direction)) > 0.9
+            ):
                 unite(links, np.int32(i), np.int32(j))
                 found = True
     return found
@@ -169,6 +181,8 @@ class Fusion:
 
     def __call__(self, static: StaticResult, dynamic: Array) -> Array:
         """Return the merged dynamic objects, measured anew, then the remaining static ones."""
+        if len(static.cells.owner) != self._patches.shape[1]:
+            raise InputError("the static pathway and the fusion differ in retina.layer or retina.k")
         if not len(dynamic):
             return static.objects.copy()
         config = self._config
@@ -180,7 +194,9 @@ class Fusion:
         moments[:] = 0
         hosts = np.empty(len(parts), np.int32)
         filled = np.bincount(static.cells.owner + 1, self._patches[2], len(parts) + 1)[1:]
-        stage_one(parts, quadratic_forms(merged), filled, config.th_1, config.max_growth, moments, hosts)
+        stage_one(
+            parts, quadratic_forms(merged), filled, config.th_1, config.max_growth, moments, hosts
+        )
         fit_ellipses(moments, merged)
 
         forms, groups = quadratic_forms(merged), np.arange(len(merged), dtype=np.int32)

@@ -8,7 +8,7 @@ from scipy.spatial import Delaunay, cKDTree
 
 from .camera import Camera
 from .errors import InputError
-from .jit import Array
+from .records import Array
 from .rings import SPACING_CYCLES, Rings, place_rings
 
 _MIN_CELLS = 5

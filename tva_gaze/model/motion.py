@@ -10,9 +10,8 @@ from .camera import Camera
 from .config import Config, MotionConfig
 from .ellipses import locate
 from .energy import BANDS, band_energy, spatial_taps, temporal_taps
-from .jit import Array
-from .objects import RECORD
 from .pyramid import Pyramid, level_size
+from .records import RECORD, Array
 from .salience import salience
 from .segmentation import segment
 from .window import Window
@@ -66,7 +65,9 @@ class MotionPathway:
         width = min(camera.fov_deg[0] * self._config.px_per_deg, camera.width)
         scale = max(width, _MIN_WIDTH_PX) / camera.width
         scale = min(scale, (_MAX_PIXELS / camera.width / camera.height) ** 0.5)
-        wide, high = (max(32, round(side * scale / 8) * 8) for side in (camera.width, camera.height))
+        wide, high = (
+            max(32, round(side * scale / 8) * 8) for side in (camera.width, camera.height)
+        )
         self._size = wide, high
         self._fine_size = 2 * wide, 2 * high
         self._level = 0
@@ -79,7 +80,12 @@ class MotionPathway:
         self._grid = np.concatenate([2 * pitch, origin])
         centre = ((camera.cx, camera.cy) - origin) / pitch
         small = Camera(
-            wide, high, *(camera.fx, camera.fy) / pitch, *centre, camera.distortion, camera.distortion_model
+            wide,
+            high,
+            *(camera.fx, camera.fy) / pitch,
+            *centre,
+            camera.distortion,
+            camera.distortion_model,
         )
         self._window = Window(small, self._config)
         self._in_space = spatial_taps(self._config)

@@ -1,4 +1,4 @@
-"""Proto-objects: the record that the stages pass on, and the view that users get."""
+"""Proto-objects as users get them."""
 
 import math
 from collections.abc import Sequence
@@ -7,56 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from .jit import Array
-
-FEATURES = (
-    "color",
-    "intensity",
-    "orientation",
-    "energy",
-    "direction",
-    "location",
-    "size",
-    "shape",
-    "axis",
-)
-
-RECORD = np.dtype(
-    [
-        ("id", "<u4"),
-        ("x", "<f4"),
-        ("y", "<f4"),
-        ("major", "<f4"),
-        ("minor", "<f4"),
-        ("weight", "<f4"),
-        ("match", "<f4"),
-        ("color", "<f4", (2,)),
-        ("intensity", "<f4"),
-        ("orientation", "<f4"),
-        ("energy", "<f4"),
-        ("direction", "<f4"),
-        ("location", "<f4", (2,)),
-        ("size", "<f4"),
-        ("shape", "<f4"),
-        ("axis", "<f4"),
-        ("coherence", "<f4"),
-        ("cells", "<u4"),
-        ("contributions", "<f4", (len(FEATURES),)),
-        ("dynamic", "?"),
-    ],
-    align=True,
-)
-"""Byte for byte the wire layout of `msg/ProtoObject.msg`."""
-
-
-def join(*parts: Array) -> Array:
-    """Concatenate records. NumPy's own way copies field by field, ten times slower."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(RECORD)
-
-
-def centres(records: Array) -> Array:
-    """Return the (n, 2) centres of gravity, in pixels."""
-    return np.column_stack([records["x"], records["y"]])
+from .records import FEATURES, RECORD, Array
 
 
 @dataclass(frozen=True)

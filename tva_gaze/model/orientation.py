@@ -7,8 +7,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from .camera import Camera
-from .jit import Array, kernel
+from .jit import kernel
 from .pyramid import Pyramid, level_size, level_variance, to_level
+from .records import Array
 from .rings import SIGMA_CYCLES, Rings
 
 ANGLES_DEG = (0.0, 36.0, 72.0, 108.0, 144.0)

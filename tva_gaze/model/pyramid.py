@@ -5,7 +5,8 @@ import numpy as np
 
 from .camera import Camera
 from .errors import InputError
-from .jit import Array, frozen
+from .jit import frozen
+from .records import Array
 
 
 def level_size(camera: Camera, level: int) -> tuple[int, int]:

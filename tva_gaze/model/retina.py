@@ -1,17 +1,16 @@
-"""The retina's Gaussian receptive fields, and the colour space of their responses."""
+"""The retina's Gaussian receptive fields."""
 
 import numpy as np
 
 from .camera import Camera
-from .jit import Array, kernel
+from .jit import kernel
 from .pyramid import Pyramid, level_size, level_variance, to_level
+from .records import Array
 from .rings import SIGMA_CYCLES, Rings
 
 TAPS = 5
 _MAX_SIGMA_PX = 1.25  # the widest Gaussian that five taps hold
 _MIN_SIGMA_PX = 0.4  # narrower fields would fall between pixels
-DARK = 0.1
-"""Below this share of white, a colour has no hue (Walther and Koch)."""
 
 
 @kernel
@@ -37,14 +36,6 @@ def gaussian_fields(image: Array, cells: Array, corners: Array, taps: Array, bgr
         bgr[cell, 0], bgr[cell, 1], bgr[cell, 2] = blue, green, red
 
 
-@kernel
-def opponent_colour(blue: float, green: float, red: float) -> tuple[float, float, float]:
-    """Return RG, BY (each -1..1) and intensity (0..1) of a colour given in 0..255."""
-    peak = max(red, green, blue)
-    scale = 1 / peak if peak >= DARK * 255 else 0.0
-    return (red - green) * scale, (blue - min(red, green)) * scale, (red + green + blue) / 765
-
-
 class GaussianFields:
     """Samples one layer, each field from the pyramid level where five taps cover it."""
 
@@ -63,7 +54,9 @@ class GaussianFields:
             last = np.subtract(level_size(camera, level), TAPS)
             corners = np.clip(np.rint(centres) - TAPS // 2, 0, last).astype(np.int32)
             offsets = (corners - centres)[..., None] + np.arange(TAPS)
-            taps = np.exp(-0.5 * offsets**2 / np.maximum(variance[fits], _MIN_SIGMA_PX**2)[..., None])
+            taps = np.exp(
+                -0.5 * offsets**2 / np.maximum(variance[fits], _MIN_SIGMA_PX**2)[..., None]
+            )
             taps /= taps.sum(axis=2, keepdims=True)
             if len(cells):
                 self._groups.append((level, cells, corners, taps.astype(np.float32)))

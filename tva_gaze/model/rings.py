@@ -8,7 +8,7 @@ import numpy as np
 
 from .camera import Camera
 from .errors import InputError
-from .jit import Array
+from .records import Array
 
 MAX_CELLS = 600_000
 SIGMA_CYCLES = 1.324 / math.sqrt(8 * math.log(2))

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from .config import MotionConfig
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 from .window import Doubt
 
 _SURROUND = (31, 31)
@@ -133,4 +134,6 @@ def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionC
     edges = cv2.GaussianBlur(edges, (5, 5), 1.0)
     gate = np.sqrt(edges / (edges + _CONTOUR_SATURATION * (cv2.mean(edges)[0] + 0.1)))
     gated = raw * (1 - config.contour_share + config.contour_share * gate)
-    return Salience(*(cv2.GaussianBlur(m, (7, 7), 1.2) for m in (raw, gated)), flow, totals[-1], totals[0])
+    return Salience(
+        *(cv2.GaussianBlur(m, (7, 7), 1.2) for m in (raw, gated)), flow, totals[-1], totals[0]
+    )

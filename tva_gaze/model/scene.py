@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from .camera import Camera
 from .config import Config
-from .jit import Array
 from .motion import MotionResult
 from .objects import ProtoObject, ProtoObjects
+from .records import Array
 from .static import StaticResult
 from .task import Task
 

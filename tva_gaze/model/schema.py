@@ -45,6 +45,21 @@ class Parameter:
     choices: tuple[Any, ...]
     length: int | None
 
+    @property
+    def allowed(self) -> str:
+        """Return the range or the choices, in words."""
+        return (
+            "{:g} to {:g}".format(*self.limits)
+            if self.limits
+            else ", ".join(map(str, self.choices))
+        )
+
+    @property
+    def summary(self) -> str:
+        """Return the description with the unit and what is allowed."""
+        details = "; ".join(filter(None, (self.unit, self.allowed)))
+        return f"{self.description} ({details})" if details else self.description
+
     def parse(self, name: str, value: Any) -> Any:
         """Return `value` in this parameter's type, or raise an error that names it."""
         if not isinstance(self.default, tuple):

@@ -7,8 +7,8 @@ import numpy as np
 from .config import MotionConfig
 from .disjoint import find, number_sets, unite
 from .ellipses import add_patch, fit_ellipses
-from .jit import Array, kernel
-from .objects import RECORD
+from .jit import kernel
+from .records import RECORD, Array
 from .salience import Salience
 
 _SADDLE = 0.5  # of the lower peak: a deeper valley keeps two clusters apart
@@ -72,8 +72,15 @@ def join_modes(energy: Array, width: int, floor: float, modes: Array, links: Arr
                 if one == other or saddle < level * min(a[0], b[0]):
                     continue
                 lengths = math.sqrt((a[2] ** 2 + a[3] ** 2) * (b[2] ** 2 + b[3] ** 2))
-                if a[2] * b[2] + a[3] * b[3] > _COMMON_FATE * lengths or saddle > 0.9 * min(a[0], b[0]):
-                    a[0], a[1], a[2], a[3] = max(a[0], b[0]), max(a[1], b[1]), a[2] + b[2], a[3] + b[3]
+                if a[2] * b[2] + a[3] * b[3] > _COMMON_FATE * lengths or saddle > 0.9 * min(
+                    a[0], b[0]
+                ):
+                    a[0], a[1], a[2], a[3] = (
+                        max(a[0], b[0]),
+                        max(a[1], b[1]),
+                        a[2] + b[2],
+                        a[3] + b[3],
+                    )
                     unite(links, one, other)
 
 
@@ -91,7 +98,9 @@ def _measure(
                 add_patch(moments, row, left, top, grid[0] * grid[1], energy)
                 sums[row, 0] += energy * energy
                 sums[row, 1] += energy * maps.fine[y, x]
-                sums[row, 2] += energy * maps.coarse[min(y + 2, height - 1) // 4, min(x + 2, width - 1) // 4]
+                sums[row, 2] += (
+                    energy * maps.coarse[min(y + 2, height - 1) // 4, min(x + 2, width - 1) // 4]
+                )
 
 
 @kernel

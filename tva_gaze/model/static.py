@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .appearance import SUMS, Cells, add_cell, set_appearance
+from .appearance import SUMS, add_cell, set_appearance
 from .camera import Camera
 from .clustering import MIXED_WEIGHT, cluster
 from .config import Config
 from .ellipses import add_patch, fit_ellipses, locate
-from .jit import Array, kernel
+from .jit import kernel
 from .mosaic import build_mosaic
-from .objects import RECORD
 from .orientation import GaborFields
 from .pyramid import Pyramid
+from .records import RECORD, Array, Cells
 from .retina import GaussianFields
 from .rings import place_rings
 
@@ -26,9 +26,7 @@ class StaticResult(NamedTuple):
 
 
 @kernel
-def _measure(
-    patches: Array, cells: Cells, pure: Array, moments: Array, sums: Array
-) -> None:
+def _measure(patches: Array, cells: Cells, pure: Array, moments: Array, sums: Array) -> None:
     for cell in range(len(pure)):
         row = cells.owner[cell]
         if row >= 0:

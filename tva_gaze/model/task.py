@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import yaml
 
+from .colour import opponent_colour
 from .errors import InputError, unknown
-from .jit import Array
-from .objects import FEATURES
-from .retina import opponent_colour
+from .records import FEATURES, Array
 from .schema import as_flag, as_number
 from .words import COLOURS, canonical, expand, split_words
 from .yaml_io import parse_yaml, read_yaml
@@ -165,14 +164,19 @@ class Task:
     def parse(cls, text: str) -> "Task":
         """Read what a user gives as TASK: words, a task file's path, or its content."""
         inline = re.search(r"features\W?\s*:", text, re.IGNORECASE)
-        return cls.from_yaml(text) if re.search("[./]", text) and not inline else cls.from_text(text)
+        return (
+            cls.from_yaml(text) if re.search("[./]", text) and not inline else cls.from_text(text)
+        )
 
     @classmethod
     def from_example(cls, scene: "Scene", box: tuple[float, float, float, float]) -> "Task":
         """Build a task that finds the thing in `box`: left, top, width and height in pixels."""
         from .teaching import describe  # noqa: PLC0415 (teaching weighs with tasks)
 
-        return cls.from_dict(describe(scene, box), "example")
+        return cls.from_dict(
+            describe(scene.camera, scene.config.retina, scene.static, scene.objects.records, box),
+            "example",
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the content of a task file."""

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from .appearance import SUMS, set_appearance
+from .camera import Camera
+from .config import RetinaConfig
 from .ellipses import locate, quadratic_forms
 from .errors import InputError
 from .fusion import measure_ellipses
-from .jit import Array
 from .mosaic import build_mosaic
-from .objects import RECORD, centres
-from .scene import Scene
+from .records import RECORD, Array, Cells, centres
 from .schema import as_number
+from .static import StaticResult
 from .task import Task
 from .tva import sensory_evidence
 from .words import WORDS, Entries
@@ -23,31 +24,33 @@ _MAX_PARTS = 2
 _MIN_CONTRAST = 0.04
 
 
-def _checked_box(scene: Scene, box: Any) -> tuple[Array, Array]:
+def _checked_box(camera: Camera, box: Any) -> tuple[Array, Array]:
     """Return the low and high corners of the part of `box` that is in the image."""
     if isinstance(box, str) or not hasattr(box, "__len__") or len(box) != 4:
         raise InputError("a box is four numbers: left, top, width, height")
     x, y, width, height = (as_number("the box", value) for value in box)
     if min(width, height) < 1:
         raise InputError(f"the box is empty: it is {width:g} by {height:g} pixels")
-    size = scene.camera.width, scene.camera.height
+    size = camera.width, camera.height
     low, high = np.maximum((x, y), 0), np.minimum((x + width, y + height), size)
     if (high - low).min() < 1:
         raise InputError(f"the box lies outside the {size[0]}x{size[1]} image")
     return low, high
 
 
-def _inscribed(scene: Scene, low: Array, high: Array) -> Array:
+def _inscribed(
+    camera: Camera, retina: RetinaConfig, cells: Cells, low: Array, high: Array
+) -> Array:
     """Measure the box's own ellipse, and one three times as large for its surroundings."""
     ellipses, sums = np.zeros(2, RECORD), np.zeros((2, SUMS))
     half = (high - low) / 2
     ellipses["x"], ellipses["y"] = low + half
     ellipses["major"], ellipses["minor"] = np.outer((half.max(), half.min()), (1, 3))
     ellipses["axis"], ellipses["shape"] = 90 * half.argmax(), half.min() / half.max()
-    patches = build_mosaic(scene.camera, scene.config.retina.layer, scene.config.retina.k).patches
-    measure_ellipses(quadratic_forms(ellipses), patches, scene.static.cells, sums)
+    patches = build_mosaic(camera, retina.layer, retina.k).patches
+    measure_ellipses(quadratic_forms(ellipses), patches, cells, sums)
     set_appearance(sums, ellipses)
-    locate(ellipses, scene.camera)
+    locate(ellipses, camera)
     return ellipses
 
 
@@ -108,16 +111,18 @@ def _rounded(value: Any) -> Any:
     return round(float(value), 3) + 0.0 if isinstance(value, float | np.floating) else value
 
 
-def describe(scene: Scene, box: Any) -> dict[str, Any]:
-    """Return the content of a task file for the thing in `box`."""
-    low, high = _checked_box(scene, box)
-    own, around = _inscribed(scene, low, high)
+def describe(
+    camera: Camera, retina: RetinaConfig, seen: StaticResult, objects: Array, box: Any
+) -> dict[str, Any]:
+    """Return the content of a task file for the thing in `box`, given the fused `objects`."""
+    low, high = _checked_box(camera, box)
+    own, around = _inscribed(camera, retina, seen.cells, low, high)
 
     def boxed(records: Array, growth: float) -> Array:
         inside = ((centres(records) >= low) & (centres(records) <= high)).all(axis=1)
         return np.asarray(inside & (records["size"] < growth * (own["size"] + 2)))
 
-    objects, static = scene.objects.records, scene.static.objects
+    static = seen.objects
     mine = boxed(objects, 2.5)
     parts = np.concatenate([objects[mine], static[boxed(static, 2)]])
     if not len(parts):

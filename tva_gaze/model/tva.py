@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from .config import TvaConfig
-from .jit import Array, kernel
-from .objects import FEATURES
+from .jit import kernel
+from .records import FEATURES, Array
 from .task import Task
 
 _ORIENTATION, _DIRECTION, _AXIS = map(FEATURES.index, ("orientation", "direction", "axis"))
@@ -25,7 +25,17 @@ def sensory_evidence(objects: Array, table: Array) -> Array:
     evidence = np.empty((len(objects), len(table)))
     for i in range(len(objects)):
         o = objects[i]
-        first = (o.color[0], o.intensity, o.orientation, o.energy, o.direction, o.location[0], o.size, o.shape, o.axis)
+        first = (
+            o.color[0],
+            o.intensity,
+            o.orientation,
+            o.energy,
+            o.direction,
+            o.location[0],
+            o.size,
+            o.shape,
+            o.axis,
+        )
         for j in range(len(table)):
             feature, period, flank = int(table[j, 0]), table[j, 5], table[j, 6]
             second = o.color[1] if feature == 0 else o.location[1] if feature == _LOCATION else 0.0

@@ -3,14 +3,12 @@
 import cv2
 import numpy as np
 
-from .appearance import Cells
 from .camera import Camera
 from .config import Config
 from .fusion import Fusion
-from .jit import Array
 from .motion import MotionPathway
-from .objects import RECORD
 from .pyramid import Pyramid
+from .records import RECORD, Array, Cells
 from .rings import place_rings
 from .static import StaticPathway, StaticResult
 
@@ -20,7 +18,9 @@ _CONFIG = Config.from_dict({"retina": {"layer": 4, "orientation_layers": [3]}})
 
 def _frames() -> list[Pyramid]:
     wall = cv2.resize(np.random.default_rng(0).integers(60, 200, (24, 36, 3), np.uint8), (144, 96))
-    frames = [cv2.circle(wall[:, i : i + 128].copy(), (50 + i, 48), 9, (0, 0, 255), -1) for i in range(4)]
+    frames = [
+        cv2.circle(wall[:, i : i + 128].copy(), (50 + i, 48), 9, (0, 0, 255), -1) for i in range(4)
+    ]
     return [Pyramid(frame, CAMERA) for frame in frames]
 
 
@@ -47,5 +47,7 @@ def warm_motion() -> None:
 def warm_fusion() -> None:
     """Compile the fusion."""
     count = len(place_rings(CAMERA, _CONFIG.retina.layer, _CONFIG.retina.k))
-    cells = Cells(np.zeros((count, 3), np.uint8), np.zeros((count, 2), np.int8), np.zeros(count, np.int32))
+    cells = Cells(
+        np.zeros((count, 3), np.uint8), np.zeros((count, 2), np.int8), np.zeros(count, np.int32)
+    )
     Fusion(CAMERA, _CONFIG)(StaticResult(some_objects(), cells), some_objects())

@@ -11,7 +11,8 @@ import numpy as np
 from .camera import Camera
 from .config import MotionConfig
 from .egomotion import IDENTITY, EgoMotion
-from .jit import Array, kernel
+from .jit import kernel
+from .records import Array
 
 FRAME_S = 1 / 30
 MAX_GAP_S = 0.45
@@ -104,7 +105,9 @@ class Window:
             homography, gain, turn = self._egomotion(planes[0], last.planes[0], guess)
             if turn is None and not np.allclose(guess, self._last_motion if posed else IDENTITY):
                 # The guess may be what is wrong: a joint's sign, a clock, a sudden stop.
-                retry = self._egomotion(planes[0], last.planes[0], self._last_motion if posed else IDENTITY)
+                retry = self._egomotion(
+                    planes[0], last.planes[0], self._last_motion if posed else IDENTITY
+                )
                 if retry.turn is not None or not posed:
                     homography, gain, turn = retry
             self._last_motion = homography

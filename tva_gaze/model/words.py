@@ -23,7 +23,13 @@ COLOURS = {
     "black": ((0.0, 0.0), (0.3, 0.3)),
 }
 """Mean and sigma in RG and BY. The means lie between a pure hue and the paler real thing."""
-_SYNONYMS = {"gray": "grey", "violet": "purple", "large": "big", "centre": "central", "center": "central"}
+_SYNONYMS = {
+    "gray": "grey",
+    "violet": "purple",
+    "large": "big",
+    "centre": "central",
+    "center": "central",
+}
 
 _LIGHTNESS: dict[str, dict[str, Any]] = {
     "white": {"at_least": 0.85, "sigma": 0.11},
@@ -98,7 +104,9 @@ def expand(words: list[str]) -> Entries:
     places = [_PLACES[word] for word in words if word in _PLACES]
     if len(places) == 2 and all(corner := [a + b for a, b in zip(*places, strict=True)]):
         # "top left" is one place, whereas "left right" are two.
-        entries.append({"feature": "location", "mean": corner, "sigma": [abs(m) * 0.6 for m in corner]})
+        entries.append(
+            {"feature": "location", "mean": corner, "sigma": [abs(m) * 0.6 for m in corner]}
+        )
         words = [word for word in words if word not in _PLACES]
     for word in sorted(words):
         entries += [entry for entry in WORDS[word] if entry not in entries]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.jit import Array
+from ..model.records import Array
 from .optics import Lens, Renderer
 from .servo import Servos
 from .world import World

@@ -8,7 +8,7 @@ from ..gaze.control import Command, Controller
 from ..gaze.observer import Observer
 from ..gaze.selection import Decision
 from ..model import Camera, Task
-from ..model.jit import Array
+from ..model.records import Array
 from ..settings import Settings
 from .head import Build, VirtualHead
 from .optics import separation_deg
@@ -54,7 +54,9 @@ class Loop:
             self.head.servos.hold(to_joints(plan.at(command.stamp_s)[0]))
             return
         times_s = np.subtract(plan.stamps_s, command.stamp_s)
-        points = zip(times_s, to_joints(plan.angles), plan.rates * self._settings.head.signs, strict=True)
+        points = zip(
+            times_s, to_joints(plan.angles), plan.rates * self._settings.head.signs, strict=True
+        )
         self.head.servos.follow(self._settings.head.joints, list(points)[1:])
 
     def run(self, duration_s: float) -> Log:
@@ -69,7 +71,9 @@ class Loop:
             while head.frames:
                 stamp_s, image = head.frames.popleft()
                 stamp_s += self._settings.camera.stamp_offset_s
-                scene, view = self.observer.see(image, stamp_s, self.camera, controller.joints.angles(stamp_s))
+                scene, view = self.observer.see(
+                    image, stamp_s, self.camera, controller.joints.angles(stamp_s)
+                )
                 decision = self.observer.gaze.step(scene.objects.records, view)
                 log.decisions.append((now_s, decision))
                 if decision.goal is not None and view.angles is not None:

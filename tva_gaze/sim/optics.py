@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..model.jit import Array
+from ..model.records import Array
 from .world import World
 
 _MESH_PX = 16
@@ -40,7 +40,9 @@ class Lens:
     def matrix(self) -> Array:
         """Return K."""
         focal = self.width / 2 / math.tan(math.radians(self.fov_deg / 2))
-        return np.array([[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]])
+        return np.array(
+            [[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]]
+        )
 
     @property
     def distortion(self) -> Array:
@@ -55,7 +57,9 @@ class Renderer:
         self._world, self._lens = world, lens
         # One node beyond each edge, so that enlarging the mesh interpolates everywhere.
         counts = [-(-side // _MESH_PX) + 2 for side in (lens.width, lens.height)]
-        nodes = np.stack(np.meshgrid(*((np.arange(n) - 0.5) * _MESH_PX - 0.5 for n in counts)), axis=2)
+        nodes = np.stack(
+            np.meshgrid(*((np.arange(n) - 0.5) * _MESH_PX - 0.5 for n in counts)), axis=2
+        )
         plane = cv2.undistortPoints(nodes.reshape(-1, 1, 2), lens.matrix, lens.distortion)
         self._rays = np.dstack([plane.reshape(nodes.shape), np.ones(nodes.shape[:2])])
         self._random = np.random.default_rng(0)
@@ -67,12 +71,16 @@ class Renderer:
         around = (np.degrees(np.arctan2(x, z)) - right_deg + 180) % 360 - 180 + right_deg
         down = np.degrees(np.arctan2(y, np.hypot(x, z)))
         high, wide = self._world.panorama.shape[:2]
-        crop = np.s_[_MESH_PX : _MESH_PX + self._lens.height, _MESH_PX : _MESH_PX + self._lens.width]
+        crop = np.s_[
+            _MESH_PX : _MESH_PX + self._lens.height, _MESH_PX : _MESH_PX + self._lens.width
+        ]
         columns, rows = (
             cv2.resize(mesh.astype(np.float32), None, fx=_MESH_PX, fy=_MESH_PX)[crop]
             for mesh in ((around / 360 + 0.5) * wide - 0.5, (down / 180 + 0.5) * high - 0.5)
         )
-        return cv2.remap(self._world.panorama, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP)
+        return cv2.remap(
+            self._world.panorama, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
+        )
 
     def __call__(self, time_s: float, bearing: Array, rates_deg: Array) -> Array:
         """Return the BGR image of a camera that points along `bearing` and turns at `rates_deg`."""
@@ -81,12 +89,20 @@ class Renderer:
         image = self._background(bearing[0], rotation)
         for thing in self._world.things:
             radius = math.tan(math.radians(thing.radius_deg))
-            outline = np.column_stack([radius * np.cos(_OUTLINE), radius * np.sin(_OUTLINE), np.ones(40)])
+            outline = np.column_stack(
+                [radius * np.cos(_OUTLINE), radius * np.sin(_OUTLINE), np.ones(40)]
+            )
             outline = outline @ _rotation(*thing.bearing(time_s)).T @ rotation
-            in_front = outline[:, 2].min() > math.cos(math.radians(min(lens.fov_deg * 0.7 + 10, 85)))
+            in_front = outline[:, 2].min() > math.cos(
+                math.radians(min(lens.fov_deg * 0.7 + 10, 85))
+            )
             if in_front and thing.appears_s <= time_s < thing.vanishes_s:
-                pixels = cv2.projectPoints(outline, np.zeros(3), np.zeros(3), lens.matrix, lens.distortion)[0]
-                cv2.fillConvexPoly(image, np.rint(16 * pixels).astype(np.int32), thing.colour, cv2.LINE_AA, 4)
+                pixels = cv2.projectPoints(
+                    outline, np.zeros(3), np.zeros(3), lens.matrix, lens.distortion
+                )[0]
+                cv2.fillConvexPoly(
+                    image, np.rint(16 * pixels).astype(np.int32), thing.colour, cv2.LINE_AA, 4
+                )
         smear = (_rotation(0, 0, lens.roll_deg)[:2, :2] @ rates_deg) * lens.exposure_s
         wide, high = (1 + 2 * (np.abs(np.radians(smear)) * lens.matrix[0, 0] // 2)).astype(int)
         if wide * high > 1:
@@ -94,4 +110,6 @@ class Renderer:
         if (light := self._world.light(time_s)) != 1:
             image = cv2.convertScaleAbs(image, alpha=light)
         start = self._random.integers(image.size)
-        return cv2.add(image, self._noise[start : start + image.size].reshape(image.shape), dtype=cv2.CV_8U)
+        return cv2.add(
+            image, self._noise[start : start + image.size].reshape(image.shape), dtype=cv2.CV_8U
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
 from ..model.errors import InputError
-from ..model.jit import Array
+from ..model.records import Array
 
 Point = tuple[float, Sequence[float], Sequence[float]]
 """Time from the start, positions, and velocities or none."""
@@ -37,12 +37,17 @@ class Servos:
         order = [list(names).index(name) for name in self._names]
         times = np.array([0.0, *(time_s for time_s, _, _ in points)])
         positions = np.array([self.positions, *(np.take(p, order) for _, p, _ in points)])
-        rates = np.array([self.velocities, *(np.take(v if len(v) else (0, 0), order) for _, _, v in points)])
+        rates = np.array(
+            [self.velocities, *(np.take(v if len(v) else (0, 0), order) for _, _, v in points)]
+        )
         if np.diff(times).min() <= 0:
             raise InputError("time_from_start must be positive and rising")
         if rates[-1].any() or not np.isfinite([positions, rates]).all():
             raise InputError("a trajectory must be finite and end with zero velocity")
-        self._spline, self._held = CubicHermiteSpline(self._time_s + times, positions, rates), positions[-1]
+        self._spline, self._held = (
+            CubicHermiteSpline(self._time_s + times, positions, rates),
+            positions[-1],
+        )
 
     def advance(self, time_s: float) -> None:
         """Move on to `time_s`, which should be a few milliseconds later."""

@@ -11,7 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..model.jit import Array
+from ..model.records import Array
 
 RED, GREEN, BLUE, YELLOW = (35, 35, 215), (50, 175, 50), (210, 80, 30), (40, 210, 225)
 

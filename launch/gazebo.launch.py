@@ -1,0 +1,10 @@
+"""The five nodes, Gazebo and the bridge."""
+
+from typing import Any
+
+from tva_gaze.nodes.ros_launch import launch_description
+
+
+def generate_launch_description() -> Any:
+    """Describe the same graph as `tva-gaze launch gazebo`."""
+    return launch_description("gazebo")

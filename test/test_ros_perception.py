@@ -1,0 +1,195 @@
+"""The four nodes of perception, as real processes, fed by another program's camera."""
+
+import array
+import time
+
+import cv2
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from displays import BLUE, RED, draw, leaves, noisy
+from graph import LATCHED, START_S, header, image_message, launched, stamp_s, wait_for
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from visualization_msgs.msg import MarkerArray
+
+from tva_gaze.media.video_writer import VideoWriter
+from tva_gaze.model import AttentionModel, Camera, Task
+from tva_gaze.msg import ProtoObjectArray, Saccade, Status
+from tva_gaze.srv import Teach
+
+pytestmark = pytest.mark.ros
+ARRAYS = ("static_proto_objects", "dynamic_proto_objects", "proto_objects", "priority_map")
+POST = (150, 330)
+
+
+def ball(index):
+    return 330 + 90 * np.cos(index / 15), 220 + 70 * np.sin(index / 15)
+
+
+@pytest.fixture(scope="module")
+def frames():
+    return [noisy(draw(draw(leaves().copy(), POST, BLUE, 3), ball(i), RED), i) for i in range(120)]
+
+
+def play(publisher, messages, rate_hz=30):
+    start_s = time.monotonic()
+    for index, message in enumerate(messages):
+        time.sleep(max(start_s + index / rate_hz - time.monotonic(), 0))
+        publisher.publish(message)
+    time.sleep(0.4)
+
+
+def stamped(frames, start_s):
+    return (image_message(frame, start_s + i / 30) for i, frame in enumerate(frames))
+
+
+@pytest.mark.parametrize("single", [False, True])
+def test_footage_comes_out_as_the_models_own_objects(peer, frames, single):
+    images = peer.node.create_publisher(
+        Image, "/camera/image_raw", qos_profile_sensor_data if single else 5
+    )
+    infos = peer.node.create_publisher(CameraInfo, "/camera/camera_info", 5)
+    info = CameraInfo(
+        width=320, height=240, k=[300.0, 0.0, 159.5, 0.0, 300.0, 119.5, 0.0, 0.0, 1.0]
+    )
+    peer.node.create_timer(0.1, lambda: infos.publish(info))
+    for topic in ARRAYS:
+        peer.record(ProtoObjectArray, topic, raw=topic != "priority_map")
+    saccades = peer.record(Saccade, "saccade")
+    with launched("launch", "robot", "task:=red moving", f"single_process:={single}"):
+        peer.wait_for_perception(images, 2 - single)
+        play(images, stamped(frames, 100))
+    assert all(len(peer.heard[topic]) >= 0.95 * len(frames) for topic in ARRAYS)
+
+    model = AttentionModel(Camera(640, 480, 600, 600, 319.5, 239.5), Task.from_words("red moving"))
+    expected = [model.step(frame, 100 + i / 30).objects for i, frame in enumerate(frames)]
+    same = 0
+    for message in peer.heard["priority_map"]:
+        own = [(o.x, o.y, o.weight) for o in expected[round((stamp_s(message) - 100) * 30)]]
+        same += own == [(o.x, o.y, o.weight) for o in message.objects]
+        assert message.header.frame_id == "camera"
+    # A lost frame changes the motion of the few after it.
+    assert same >= len(frames) - 8 * (4 * len(frames) - sum(len(peer.heard[t]) for t in ARRAYS))
+    assert same > 0.5 * len(frames)
+    assert len(saccades) > 0.9 * len(frames)
+    for saccade in saccades:
+        x, y = ball(round((stamp_s(saccade) - 100) * 30))
+        assert np.hypot(saccade.target.x - x, saccade.target.y - y) < 10
+        assert saccade.turn_pan == pytest.approx(-np.arctan((x - 319.5) / 600), abs=0.025)
+        assert not saccade.pose_valid
+
+
+def test_tasks_displays_and_bad_input_on_a_live_graph(peer, frames):
+    images = peer.node.create_publisher(Image, "/camera/image_raw", 5)
+    maps, status = (
+        peer.record(ProtoObjectArray, "priority_map"),
+        peer.record(Status, "status", LATCHED),
+    )
+    diagnostics = peer.record(DiagnosticArray, "/diagnostics")
+
+    def winner_after(messages):
+        before = len(maps)
+        play(images, messages)
+        assert len(maps) > before
+        return maps[-1].objects[maps[-1].winner_index] if maps[-1].winner_index >= 0 else None
+
+    with launched("launch", "robot", "task:=red moving") as launch:
+        peer.wait_for_perception(images)
+        assert not peer.call(Teach, "teach", x=1.0, y=1.0, width=9.0, height=9.0).success
+        refusal = peer.set("task", "red movng")
+        assert not refusal.successful
+        assert "moving" in refusal.reason
+        assert not peer.set("gaze.behaviour", "dance").successful
+        assert winner_after(stamped(frames[:20], 10)).dynamic
+
+        assert peer.set("task", "blue").successful
+        overlays, markers = peer.record(Image, "overlay", 5), peer.record(MarkerArray, "markers")
+        assert winner_after(stamped(frames[:60], 5)).x == pytest.approx(
+            POST[0], abs=5
+        )  # time went back
+        assert (status[-1].state, status[-1].task) == ("fixating", "blue")
+        assert overlays[-1].width == 640
+        assert len(markers[-1].markers) > 2
+
+        x, y = ball(59)
+        assert "outside" in peer.call(Teach, "teach", x=900.0, y=1.0, width=9.0, height=9.0).message
+        assert peer.call(Teach, "teach", x=x - 22, y=y - 22, width=44.0, height=44.0).success
+        assert winner_after(stamped(frames[60:80], 7)).x == pytest.approx(ball(79)[0], abs=8)
+
+        short, unknown = image_message(frames[0], 8), image_message(frames[0], 8.1, "sepia")
+        short.step = 100
+        assert peer.set("task", "red").successful
+        assert (
+            winner_after([short, unknown, *stamped([f[::2, ::2] for f in frames[:10]], 9)]).x < 320
+        )
+        launch.says("step is 100 bytes")
+        wait_for(
+            lambda: any(
+                v.key == "skipped" and v.value == "2"
+                for d in diagnostics
+                for v in d.status[0].values
+            )
+        )
+        assert len({d.status[0].name for d in diagnostics}) == 5
+
+        assert peer.set("task", "red moving").successful
+        assert winner_after(image_message(frame, 0) for frame in frames[:45]).dynamic
+        launch.says("using arrival times")
+        winner_after(
+            image_message(frames[i][..., 1], 20 + i / 30, "mono8")
+            for i in range(120)
+            if i % 3 < 2 or i < 30
+        )
+        launch.says("images are grey")
+        launch.says("were lost")
+
+
+def test_a_missing_camera_is_named_with_the_likely_topic(peer):
+    peer.node.create_publisher(Image, "/eye/image", 5)
+    with launched("launch", "robot", "single_process:=true") as launch:
+        launch.says(
+            "no images on /camera/image_raw: nothing publishes it; try image:=/eye/image", START_S
+        )
+
+
+def test_compressed_images(peer, frames):
+    images = peer.node.create_publisher(CompressedImage, "/camera/image_raw/compressed", 5)
+    maps = peer.record(ProtoObjectArray, "priority_map")
+    jpegs = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in frames[:20]]
+    jpegs[5] = jpegs[5][:9000]
+    with launched("launch", "robot", "compressed:=true", "single_process:=true") as launch:
+        peer.wait_for_perception(images, 1)
+        play(
+            images,
+            [
+                CompressedImage(header=header(1 + i / 30), format="jpeg", data=array.array("B", j))
+                for i, j in enumerate(jpegs)
+            ],
+        )
+        launch.says("truncated")
+    assert maps[-1].objects[maps[-1].winner_index].x == pytest.approx(ball(19)[0], abs=8)
+
+
+def test_replay_loops_and_never_commands_a_head(peer, frames, tmp_path):
+    video = VideoWriter(tmp_path / "clip.mp4", 30)
+    for frame in frames[:45]:
+        video.write(frame)
+    video.close()
+    maps = peer.record(ProtoObjectArray, "priority_map")
+    with launched("launch", "replay", f"bag:={tmp_path / 'clip.mp4'}", "loop:=true") as launch:
+        wait_for(lambda: len(maps) > 140, START_S, "three laps")
+        assert not any("pan_tilt" in child.cmdline() for child in launch.children())
+        assert not any(
+            "Trajectory" in kinds[0] for _, kinds in peer.node.get_topic_names_and_types()
+        )
+    laps = np.split(
+        [m.winner_index >= 0 for m in maps],
+        np.flatnonzero(np.diff([stamp_s(m) for m in maps]) < 0) + 1,
+    )
+    assert len(laps[0]) >= 44
+    assert min(lap.sum() for lap in laps[:3]) >= 0.95 * laps[0].sum() > 35
+
+    with launched("launch", "replay", f"bag:={tmp_path / 'clip.mp4'}", "rate:=2") as launch:
+        assert launch.finish(START_S) == 0
+    assert "played 45 frames" in launch.output

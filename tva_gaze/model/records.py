@@ -1,0 +1,68 @@
+"""The arrays that the stages pass on. Needs no numba, so that any process can read them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+FEATURES = (
+    "color",
+    "intensity",
+    "orientation",
+    "energy",
+    "direction",
+    "location",
+    "size",
+    "shape",
+    "axis",
+)
+
+RECORD = np.dtype(
+    [
+        ("id", "<u4"),
+        ("x", "<f4"),
+        ("y", "<f4"),
+        ("major", "<f4"),
+        ("minor", "<f4"),
+        ("weight", "<f4"),
+        ("match", "<f4"),
+        ("color", "<f4", (2,)),
+        ("intensity", "<f4"),
+        ("orientation", "<f4"),
+        ("energy", "<f4"),
+        ("direction", "<f4"),
+        ("location", "<f4", (2,)),
+        ("size", "<f4"),
+        ("shape", "<f4"),
+        ("axis", "<f4"),
+        ("coherence", "<f4"),
+        ("cells", "<u4"),
+        ("contributions", "<f4", (len(FEATURES),)),
+        ("dynamic", "?"),
+    ],
+    align=True,
+)
+"""Byte for byte the wire layout of `msg/ProtoObject.msg`."""
+
+
+def join(*parts: Array) -> Array:
+    """Concatenate records. NumPy's own way copies field by field, ten times slower."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(RECORD)
+
+
+def centres(records: Array) -> Array:
+    """Return the (n, 2) centres of gravity, in pixels."""
+    return np.column_stack([records["x"], records["y"]])
+
+
+class Cells(NamedTuple):
+    """What the retina saw in each Voronoi cell of the colour layer."""
+
+    bgr: Array
+    """(cells, 3) uint8."""
+    texture: Array
+    """(cells, 2) int8, from `GaborFields`."""
+    owner: Array
+    """(cells,) int32: the static proto-object that holds the cell, or -1."""

@@ -1,0 +1,71 @@
+"""The node `fusion`."""
+
+from functools import lru_cache
+from typing import Any
+
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+
+from ..gaze.pairing import Pairing
+from ..model import InputError, Task
+from ..model.fusion import Fusion
+from ..model.static import StaticResult
+from ..model.teaching import describe
+from ..model.warmup import warm_fusion
+from ..srv import Teach
+from .base import GazeNode
+from .runtime import Hub
+from .stages import Outlet, receive
+from .wire import Stage
+
+_FRESH_S = 2.0
+
+
+class FusionNode(GazeNode):
+    """Merges the two pathways' arrays, and makes tasks from examples."""
+
+    def __init__(self, hub: Hub | None) -> None:
+        super().__init__("fusion", hub, ("retina", "fusion", "head"))
+        self.compile(warm_fusion)
+        self._fusion = lru_cache(maxsize=1)(lambda camera: Fusion(camera, self.settings))
+        self._pairing = Pairing[Stage](self.settings.head)
+        self._latest: tuple[float, Stage, Stage] | None = None
+        self._outlet = Outlet(self, "proto_objects")
+        self._set_task = self.create_client(SetParameters, "tva/set_parameters")
+        self.create_service(Teach, "teach", self._teach)
+        receive(self, "static_proto_objects", self._on_static)
+        receive(self, "dynamic_proto_objects", self._on_dynamic)
+
+    def _on_static(self, stage: Stage) -> None:
+        self._pairing.add_static(stage.view, stage)
+        self._fuse()
+
+    def _on_dynamic(self, stage: Stage) -> None:
+        self._pairing.add_dynamic(stage.view, stage.objects)
+        self._fuse()
+
+    def _fuse(self) -> None:
+        for static, view, dynamic in self._pairing.ready():
+            objects = self._fusion(view.camera)(StaticResult(static.objects, static.cells), dynamic)
+            fused = Stage(static.header, view, objects)
+            self._outlet.send(fused)
+            self._latest = self.now_s(), static, fused
+
+    def _teach(self, request: Any, response: Any) -> Any:
+        try:
+            if self._latest is None or self.now_s() - self._latest[0] > _FRESH_S:
+                raise InputError("there is no recent image to learn from")
+            _, static, fused = self._latest
+            box = request.x, request.y, request.width, request.height
+            seen = StaticResult(static.objects, static.cells)
+            content = describe(fused.view.camera, self.settings.retina, seen, fused.objects, box)
+            response.task_yaml = Task.from_dict(content, "example").to_yaml()
+            if request.apply:
+                if not self._set_task.service_is_ready():
+                    raise InputError("the task was made, but no tva node is there to take it")
+                change = Parameter("task", value=response.task_yaml).to_parameter_msg()
+                self._set_task.call_async(SetParameters.Request(parameters=[change]))
+            response.success = True
+        except InputError as error:
+            response.message = str(error)
+        return response

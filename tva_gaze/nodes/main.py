@@ -1,0 +1,56 @@
+"""Starts a node by name, and ends it cleanly."""
+
+import gc
+import signal
+import sys
+import threading
+from importlib import import_module
+
+from ..environment import quiet_libraries
+from ..model.errors import InputError, unknown
+
+_PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
+NODES = {
+    "static_features": "nodes.pathways:StaticFeatures",
+    "motion_energy": "nodes.pathways:MotionEnergy",
+    "fusion": "nodes.fusion:FusionNode",
+    "tva": "nodes.tva:TvaNode",
+    "pan_tilt": "nodes.pan_tilt:PanTilt",
+    "view": "nodes.view:ViewNode",
+    "player": "nodes.player:Player",
+    "virtual_head": "sim.node:VirtualHeadNode",
+    "gazebo_bridge": "sim.gazebo_bridge:GazeboBridge",
+}
+GROUPS = {"perception": [_PERCEPTION], "all_in_one": [_PERCEPTION, ("pan_tilt",)]}
+"""Nodes that share a process. Each tuple has a thread, so perception never delays the head."""
+BAD_INPUT = 2
+"""The exit status after which a restart would not help."""
+
+
+def _node_class(name: str) -> type:
+    if name not in NODES:
+        raise unknown("node", name, [*NODES, *GROUPS])
+    module, class_name = NODES[name].split(":")
+    return getattr(import_module(f"tva_gaze.{module}"), class_name)
+
+
+def main(argv: list[str]) -> int:
+    """Run the node or group `argv[0]` until a signal comes or it has finished."""
+    quiet_libraries()
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    runtime = import_module(".runtime", __package__)
+    name = argv[0] if argv else ""
+    try:
+        with runtime.ros_context(argv):
+            threads = []
+            for names in GROUPS.get(name, [(name,)]):
+                hub = runtime.Hub() if len(names) > 1 else None
+                threads.append([_node_class(node)(hub) for node in names if not stop.is_set()])
+            gc.freeze()  # or each full collection walks through all of numba, and a frame is late
+            runtime.spin_threads(threads, stop)
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    return 0

@@ -1,0 +1,134 @@
+"""The node `pan_tilt`."""
+
+import math
+import time
+from typing import Any
+
+from std_srvs.srv import SetBool, Trigger
+
+from ..gaze.control import Controller
+from ..model.schema import as_flag
+from ..msg import HeadState, Saccade
+from .base import LATCHED, GazeNode
+from .outputs import Output
+from .runtime import Hub
+from .wire import unpack_saccade
+
+_IDLE_S = 0.1
+_GRACE_S = 3.0  # before a missing robot is worth a warning
+_LONGEST_STOP_S = 1.0
+
+
+class PanTilt(GazeNode):
+    """Turns saccades into commands within the limits, and holds still when in doubt."""
+
+    def __init__(self, hub: Hub | None) -> None:
+        super().__init__("pan_tilt", hub, ("head", "command", "gaze", "topics"))
+        settings = self.settings
+        enabled = as_flag(
+            "enabled",
+            self.declare(
+                "enabled", True, "Start in control of the head; later, use the service `enable`"
+            ),
+        )
+        self._controller = Controller(
+            settings.head,
+            settings.command,
+            settings.gaze.dead_band_deg,
+            self.remembered.get("enabled", enabled),
+        )
+        self._controller.disagreement = self.remembered.get("disagreement", "")
+        self._streaming = settings.command.type != "trajectory"
+        self._output = Output(self)
+        self._shown: tuple[Any, ...] = ()
+        self._started_s = time.monotonic()
+        self._state = self.create_publisher(HeadState, "head_state", LATCHED)
+        self._joint_states = self.follow_joints(self._controller.joints)
+        self.follow_limits(self._controller.limit)
+        self.listen(Saccade, "saccade", 4, self._on_saccade, raw=True)
+        self.create_service(SetBool, "enable", self._enable)
+        self.create_service(Trigger, "home", self._home)
+        self._tick = self.every(_IDLE_S, self._step)
+        self.every(1.0, self._report)
+
+    def _on_saccade(self, data: bytes) -> None:
+        goal, odometry = unpack_saccade(data)
+        self.counts["frames"] += 1
+        if goal is not None:
+            self._controller.look(self.now_s(), goal, odometry)
+        if not (self._streaming and self._controller.moving):  # a stream keeps its own beat
+            self._step()
+            if not self._streaming:
+                self._tick.due_s = time.monotonic() + _IDLE_S
+
+    def _step(self) -> None:
+        controller = self._controller
+        self._joint_states.drain()
+        # Limits that leave no room are a fault of the set-up, under which nothing may move.
+        controller.veto = self.problems.get("description", "")
+        self._output.send(controller.step(self.now_s()))
+        self._tick.restart(
+            1 / self.settings.command.rate_hz if self._streaming and controller.moving else _IDLE_S
+        )
+        if controller.disagreement != self.remembered.get("disagreement", ""):
+            self.remember("disagreement", controller.disagreement)
+            if controller.disagreement:
+                self.get_logger().error(f"stopped until enabled again: {controller.disagreement}")
+        state = controller.enabled, controller.moving, controller.settled, controller.fault
+        if state != self._shown:
+            self._shown = state
+            self._state.publish(
+                HeadState(
+                    header=self.header(),
+                    enabled=state[0],
+                    moving=state[1],
+                    settled=state[2],
+                    fault=state[3],
+                )
+            )
+
+    def _report(self) -> None:
+        if time.monotonic() - self._started_s < _GRACE_S:
+            return
+        fault, age_s = self._controller.fault, self.now_s() - self._controller.joints.newest_s
+        if "joint states" in fault and not self._controller.disagreement:
+            newest = (
+                f"the newest is {age_s:.2f} s old" if math.isfinite(age_s) else "see head.joints"
+            )
+            fault += f" on {self.settings.topics.joint_states} ({newest})"
+        self.report("head", fault)
+        deaf = [p.topic_name for p in self._output.publishers if not p.get_subscription_count()]
+        self.report(
+            "deaf", f"nothing listens to the commands on {' and '.join(deaf)}" if deaf else ""
+        )
+
+    def _enable(self, request: Any, response: Any) -> Any:
+        self._joint_states.drain()
+        if request.data:
+            self._controller.enable()
+        else:
+            self._output.send(self._controller.disable(self.now_s()))
+        self.remember("enabled", request.data)
+        self._step()
+        response.success, response.message = True, "in control" if request.data else "handed over"
+        return response
+
+    def _home(self, _: Any, response: Any) -> Any:
+        self._step()
+        response.success = self._controller.home()
+        response.message = (
+            "centring" if response.success else self._controller.fault or "the head is not enabled"
+        )
+        self._step()
+        return response
+
+    def close(self) -> None:
+        """Bring the head to rest, unless it has been handed over."""
+        controller, period_s = self._controller, 1 / self.settings.command.rate_hz
+        controller.release()
+        start_s, now_s = time.monotonic(), self.now_s()
+        # On real time, since a simulated clock may have stopped already.
+        while controller.moving and (elapsed_s := time.monotonic() - start_s) < _LONGEST_STOP_S:
+            self._joint_states.drain()
+            self._output.send(controller.step(now_s + elapsed_s))
+            time.sleep(period_s)

@@ -1,0 +1,74 @@
+"""The nodes `static_features` and `motion_energy`."""
+
+from collections import deque
+from functools import lru_cache
+
+import numpy as np
+
+from ..gaze.joints import JointHistory
+from ..gaze.kinematics import Kinematics
+from ..gaze.view import Odometry, View, ViewLog
+from ..model.motion import MotionPathway
+from ..model.static import StaticPathway
+from ..model.warmup import warm_motion, warm_static
+from .base import GazeNode
+from .feed import CameraFeed, Shot
+from .runtime import Hub
+from .stages import Outlet
+from .wire import Header, Stage
+
+_NO_ODOMETRY = Odometry(np.eye(3))
+_NOTABLE_FRAMES = 30
+
+
+class StaticFeatures(GazeNode):
+    """Publishes each frame's static proto-objects, with the retina's cells."""
+
+    def __init__(self, hub: Hub | None) -> None:
+        super().__init__("static_features", hub, ("retina", "static", "camera", "topics"))
+        self.compile(warm_static)
+        self._pathway = lru_cache(maxsize=1)(lambda camera: StaticPathway(camera, self.settings))
+        self._outlet = Outlet(self, "static_proto_objects")
+        feed = CameraFeed.of(self)
+        feed.listeners.append(self._on_shot)
+        feed.preparers.append(self._pathway)
+
+    def _on_shot(self, shot: Shot) -> None:
+        objects, cells = self._pathway(shot.camera).step(shot.pyramid)
+        view = View(shot.stamp_s, shot.camera, None, _NO_ODOMETRY)
+        self._outlet.send(Stage(shot.header, view, objects, cells=cells))
+
+
+class MotionEnergy(GazeNode):
+    """Publishes each frame's dynamic proto-objects, with the camera's pose at capture."""
+
+    def __init__(self, hub: Hub | None) -> None:
+        super().__init__("motion_energy", hub, ("motion", "camera", "head", "topics"))
+        self.compile(warm_motion)
+        self._pathway = lru_cache(maxsize=1)(lambda camera: MotionPathway(camera, self.settings))
+        self._joints, self._kinematics = (
+            JointHistory(self.settings.head),
+            Kinematics(self.settings.head),
+        )
+        self._joint_states = self.follow_joints(self._joints)
+        self._views, self._headers = ViewLog(), deque[Header](maxlen=512)
+        self._unposed = 0
+        self._outlet = Outlet(self, "dynamic_proto_objects")
+        CameraFeed.of(self).listeners.append(self._on_shot)
+
+    def _on_shot(self, shot: Shot) -> None:
+        self._joint_states.drain()
+        angles = self._joints.angles(shot.stamp_s)
+        pose = None if angles is None else self._kinematics.pose(angles)
+        motion = self._pathway(shot.camera).step(shot.pyramid, shot.stamp_s, pose)
+        self._headers.append(shot.header)
+        view = self._views.add(shot.stamp_s, shot.camera, angles, motion)
+        self._outlet.send(Stage(self._headers[-1 - motion.delay], view, motion.objects))
+        self._unposed = self._unposed + 1 if angles is None else 0
+        ahead_s = shot.stamp_s - self._joints.newest_s
+        apart = self._unposed > _NOTABLE_FRAMES and np.isfinite(ahead_s)
+        text = (
+            f"no pose: the images' stamps are {ahead_s:+.2f} s from the newest joint state; "
+            "have the joint states stopped, or does camera.stamp_offset_s need setting?"
+        )
+        self.report("pose", text if apart else "")
