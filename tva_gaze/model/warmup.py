@@ -11,6 +11,8 @@ from .pyramid import Pyramid
 from .records import RECORD, Array, Cells
 from .rings import place_rings
 from .static import StaticPathway, StaticResult
+from .task import Task
+from .tva import priority_map
 
 CAMERA = Camera.from_fov(128, 96, 40.0)
 _CONFIG = Config.from_dict({"retina": {"layer": 4, "orientation_layers": [3]}})
@@ -42,6 +44,11 @@ def warm_motion() -> None:
     pathway = MotionPathway(CAMERA, _CONFIG)
     for index, frame in enumerate(_frames()):
         pathway.step(frame, index / 30)
+
+
+def warm_tva() -> None:
+    """Compile the weighting."""
+    priority_map(some_objects(), Task.from_words("moving"), _CONFIG.tva)
 
 
 def warm_fusion() -> None:

@@ -12,7 +12,7 @@ from ..gaze.config import HeadConfig
 from ..gaze.selection import Decision, Gaze
 from ..gaze.view import Odometry, View
 from ..model import InputError, ProtoObject, Task
-from ..model.warmup import CAMERA, some_objects
+from ..model.warmup import CAMERA, some_objects, warm_tva
 from . import wire
 from .base import LATCHED, GazeNode
 from .displays import Displays
@@ -29,6 +29,7 @@ def _read_task(value: Any) -> Task:
 
 
 def _warm_up() -> None:
+    warm_tva()
     view = View(0.0, CAMERA, np.zeros(2), Odometry(np.eye(3)))
     gaze = Gaze(Task.from_words("moving"))
     for stamp_s in range(4):

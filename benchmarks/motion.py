@@ -1,0 +1,135 @@
+"""Does the saliency cover what moves (AUC), and does the winner lie on it (hit)?"""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tva_gaze.model import Config
+from tva_gaze.model.records import Array
+
+from . import peers
+from .clips import RATE_HZ, Clip, clips
+from .report import table
+
+SETS = ("ucsd", "sbi", "davis")
+_FIRST_FRAME, _LEVELS = 5, 2048
+Answers = Iterable[tuple[int, Array, tuple[float, float] | None]]
+"""A frame's index, saliency and chosen point."""
+
+DEPARTURES = {
+    "No registration": {"motion.stabilise": False},
+    "No constant in equation 5, iterated normalisation": {
+        "motion.noise_grey": 0.001,
+        "motion.normalisation": "iterated",
+        "motion.min_energy": 0,
+    },
+    "No contour weighting": {"motion.contour_share": 0},
+    "No colour planes": {"motion.colour": False},
+    "Equal band weights": {"motion.band_weights": [1, 1, 1]},
+    "The papers' time scales, one-sided": {
+        "motion.temporal_scales": [1, 2, 4],
+        "motion.slow_stretch": 1,
+        "motion.history_frames": 12,
+    },
+    "Unbounded fusion": {"fusion.max_growth": 1e6},
+    "Retina layer 5": {"retina.layer": 5},
+}
+
+
+def model_answers(clip: Clip, config: Config | None = None) -> Answers:
+    """Run the model. With a look-ahead, the last frames go undescribed."""
+    model = clip.model(config)
+    for index, frame in enumerate(clip.frames):
+        scene = model.step(frame, index / RATE_HZ)
+        yield (
+            round(scene.stamp * RATE_HZ),
+            scene.motion_saliency,
+            scene.winner and (scene.winner.x, scene.winner.y),
+        )
+
+
+def _peer_answers(clip: Clip, saliency: peers.Saliency) -> Answers:
+    for index, frame in enumerate(clip.frames):
+        response = saliency(frame)
+        x, y = (
+            np.add(cv2.minMaxLoc(response)[3], 0.5) * frame.shape[1] / response.shape[1] - 0.5
+        ).tolist()
+        yield index, response, (x, y)
+
+
+def tally(clip: Clip, answers: Answers) -> tuple[Array, list[bool]]:
+    """Return the histograms of saliency on background and object, and each frame's hit."""
+    counts, hits = np.zeros((2, _LEVELS)), []
+    for index, saliency, point in answers:
+        if index < _FIRST_FRAME:
+            continue
+        mask = clip.masks[index]
+        scaled = cv2.resize(saliency / max(saliency.max(), 1e-12), mask.shape[::-1])
+        levels = (np.sqrt(np.maximum(scaled, 0)) * (_LEVELS - 1)).astype(
+            np.int32
+        )  # finer among the many low values
+        counts += [np.bincount(levels[mask == label], minlength=_LEVELS) for label in (0, 255)]
+        rows, columns = np.nonzero(mask == 255)
+        if len(rows):
+            hits.append(
+                point is not None
+                and np.hypot(columns - point[0], rows - point[1]).min() <= mask.shape[1] / 60
+            )
+    return counts, hits
+
+
+def auc(counts: Array) -> float:
+    """Return the area under the ROC curve of two histograms."""
+    background, target = counts
+    return float(
+        target @ (np.cumsum(background) - background / 2) / target.sum() / background.sum()
+    )
+
+
+def _score(clip: Clip, answers: Answers) -> tuple[float, float]:
+    counts, hits = tally(clip, answers)
+    return (auc(counts), float(np.mean(hits))) if hits else (np.nan, np.nan)
+
+
+def _cell(scores: list[tuple[float, float]]) -> str:
+    return "{:.3f} / {:.2f}".format(*np.nanmean(scores, axis=0)) if scores else ""
+
+
+def _rows(data: Path, methods: dict[str, Callable[[Clip], Answers]]) -> Iterator[list[str]]:
+    sets = [clips(data / "motion", f"{name}_*") for name in SETS]
+    for name, method in methods.items():
+        scored = [[(clip.held_out, _score(clip, method(clip))) for clip in group] for group in sets]
+        yield [name, *(_cell([score for _, score in group]) for group in scored)]
+        if method is model_answers:
+            for label, kept in (("... clips used in tuning", False), ("... clips held out", True)):
+                yield [
+                    label,
+                    *(_cell([score for held, score in group if held == kept]) for group in scored),
+                ]
+
+
+def run(data: Path) -> None:
+    """Print the model's scores beside the peers'."""
+    methods = {
+        "tva_gaze": model_answers,
+        "Frame difference": lambda clip: _peer_answers(clip, peers.frame_difference()),
+        "OpenCV MOG2": lambda clip: _peer_answers(clip, peers.mog2()),
+        "DIS flow less a homography": lambda clip: _peer_answers(clip, peers.residual_flow()),
+    }
+    table("Motion: AUC / hit", ["Method", *map(str.upper, SETS)], _rows(data, methods))
+
+
+def run_departures(data: Path) -> None:
+    """Print the scores with each departure from the papers undone."""
+    configs = {name: Config.from_dict(values) for name, values in DEPARTURES.items()}
+    methods = {
+        name: lambda clip, config=config: model_answers(clip, config)
+        for name, config in configs.items()
+    }
+    table(
+        "With one departure undone: AUC / hit",
+        ["Setting", *map(str.upper, SETS)],
+        _rows(data, methods),
+    )

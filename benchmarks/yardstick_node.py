@@ -1,0 +1,28 @@
+"""The yardstick as one plain rclpy node: images and joint states in, a point out."""
+
+from contextlib import suppress
+from typing import Any
+
+import rclpy
+from cv_bridge import CvBridge
+from geometry_msgs.msg import Point, PointStamped
+from sensor_msgs.msg import Image, JointState
+
+from .peers import Yardstick
+
+rclpy.init()
+node, yardstick, bridge, latest = rclpy.create_node("yardstick"), Yardstick(), CvBridge(), {}
+points = node.create_publisher(PointStamped, "/point", 5)
+
+
+def _on_image(message: Any) -> None:
+    x, y = yardstick(bridge.imgmsg_to_cv2(message)).tolist()
+    points.publish(PointStamped(header=message.header, point=Point(x=x, y=y)))
+
+
+node.create_subscription(Image, "/camera/image_raw", _on_image, 1)
+node.create_subscription(
+    JointState, "/joint_states", lambda message: latest.update(joints=message), 10
+)
+with suppress(KeyboardInterrupt, rclpy.executors.ExternalShutdownException):
+    rclpy.spin(node)
