@@ -5,7 +5,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from tva_gaze.environment import quiet_libraries, transport
+from tva_gaze.environment import prepare_transport, quiet_libraries
 
 NEED_DATA = {
     "motion": "motion:run",
@@ -36,7 +36,8 @@ if missing := set(arguments.names) - set(available):
 if not arguments.data:
     print("Without --data, the footage is rendered and accuracy is not scored.")
 quiet_libraries()
-os.environ.update(transport(), ROS_DOMAIN_ID="49", ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+prepare_transport()
+os.environ.update(ROS_DOMAIN_ID="49", ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
 for name in arguments.names or available:
     module, function = available[name].split(":")
     getattr(import_module(f".{module}", __package__), function)(arguments.data)

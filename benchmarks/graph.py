@@ -99,7 +99,6 @@ def _started(argv: list[str], robot: Robot, **environment: str) -> Iterator[psut
 def _measure(name: str, argv: list[str], frames: list[Array], rate_hz: float = 30) -> list[object]:
     answer = (PointStamped, "/point") if argv is _YARDSTICK else (ProtoObjectArray, "priority_map")
     robot = Robot(frames, rate_hz, answer, "compressed:=true" in argv)
-    # The yardstick gets the same tuning of malloc and transport, from this process.
     with _started(argv, robot) as process:
         robot.spin(2)
         nodes = process.children() or [process]

@@ -8,8 +8,11 @@ from cv_bridge import CvBridge
 from geometry_msgs.msg import Point, PointStamped
 from sensor_msgs.msg import Image, JointState
 
+from tva_gaze.environment import prepare_transport
+
 from .peers import Yardstick
 
+prepare_transport()  # the same advantage as the nodes have
 rclpy.init()
 node, yardstick, bridge, latest = rclpy.create_node("yardstick"), Yardstick(), CvBridge(), {}
 points = node.create_publisher(PointStamped, "/point", 5)

@@ -6,10 +6,10 @@ import cv2
 import pytest
 from hypothesis import settings
 
-from tva_gaze.environment import quiet_libraries, transport
+from tva_gaze.environment import prepare_transport, quiet_libraries
 
 quiet_libraries()
-os.environ.update(transport())
+prepare_transport()
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 # The tests command heads, so they keep away from any robot on the network.
 os.environ["ROS_DOMAIN_ID"] = str(50 + os.getpid() % 50)

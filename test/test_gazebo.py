@@ -1,6 +1,7 @@
 """The closed loop in real Gazebo, judged by Gazebo's own poses."""
 
 import os
+import shutil
 import subprocess
 import time
 from xml.etree import ElementTree
@@ -115,6 +116,7 @@ def test_makes_no_move_in_a_still_room(peer, truth, tmp_path):
     for model in world.findall("model"):
         if not model.findtext("static"):
             world.remove(model)
+    shutil.copytree(ROOM.parent, tmp_path, dirs_exist_ok=True)
     tree.write(tmp_path / "still.sdf")
     commands, maps = peer.record(Float64, "sim/pan"), peer.record(ProtoObjectArray, "priority_map")
     with launched("launch", "gazebo", f"world:={tmp_path / 'still.sdf'}"):

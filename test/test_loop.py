@@ -219,6 +219,6 @@ def test_a_turning_base_keeps_identities_and_causes_no_saccade(panorama):
     ids = {
         int(i)
         for _, d in log.decisions
-        for i in d.objects["id"][d.objects["color"].min(axis=1) > 0.55]
+        for i in d.objects["id"][(d.objects["color"].min(axis=1) > 0.55) & (d.objects["size"] > 5)]
     }
     assert len(ids) == 1

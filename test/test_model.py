@@ -32,9 +32,13 @@ from tva_gaze.model.records import RECORD
 from tva_gaze.model.static import StaticResult
 
 
-def objects_with(**values):
+def objects_with(image=None, **values):
     config = Config.from_dict({"static": values})
-    return AttentionModel(CAMERA, None, config).step(leaves(), 0).objects.records
+    return (
+        AttentionModel(CAMERA, None, config)
+        .step(leaves() if image is None else image, 0)
+        .objects.records
+    )
 
 
 def test_clustering_parameters_act_as_table_1_says():
@@ -42,8 +46,10 @@ def test_clustering_parameters_act_as_table_1_says():
         len(objects_with(d_max=0.1)) > len(objects_with(d_max=0.2)) > len(objects_with(d_max=0.4))
     )
     assert len(objects_with(m_thr=4)) > 1.2 * len(objects_with(m_thr=0.5))
-    assert np.median(objects_with(c_min=0.85)["cells"]) < np.median(
-        objects_with(c_min=0.5)["cells"]
+    disc = draw(blank(), place(12, 0), RED, 3)
+    assert (
+        objects_with(disc, c_min=0.9)["size"].max()
+        < 0.85 * objects_with(disc, c_min=0.5)["size"].max()
     )
     assert len(objects_with(m_iter=1)) == pytest.approx(len(objects_with(m_iter=9)), rel=0.15)
     assert objects_with(min_cells=40)["cells"].min() >= 40

@@ -1,5 +1,6 @@
 """Settings of the libraries underneath, for this package's own processes."""
 
+import ctypes
 import os
 
 from .paths import share
@@ -13,6 +14,7 @@ _QUIET = {
     "OPENCV_LOG_LEVEL": "SILENT",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
@@ -22,12 +24,13 @@ def quiet_libraries() -> None:
         os.environ.setdefault(name, value)
 
 
-def transport() -> dict[str, str]:
-    """Return what a new process needs in its environment to pass large images without loss."""
-    wanted = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "268435456"}
+def prepare_transport() -> None:
+    """Let this process pass large images without loss or page faults. Call before rclpy starts."""
     if (
         not any(name in os.environ for name in _PROFILES)
         and os.environ.get("ROS_LOCALHOST_ONLY") != "1"
     ):
-        wanted[_PROFILES[0]] = str(share() / "resource" / "fastdds_shm.xml")
-    return {name: value for name, value in wanted.items() if name not in os.environ}
+        os.environ[_PROFILES[0]] = str(share() / "resource" / "fastdds_shm.xml")
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # glibc
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)

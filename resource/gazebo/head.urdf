@@ -35,9 +35,9 @@
       <always_on>true</always_on>
       <update_rate>30</update_rate>
       <topic>/head/image</topic>
+      <frame_id>camera_optical_frame</frame_id>
       <camera>
         <camera_info_topic>/head/camera_info</camera_info_topic>
-        <optical_frame_id>camera_optical_frame</optical_frame_id>
         <horizontal_fov>1.0472</horizontal_fov>
         <image><width>640</width><height>480</height><format>R8G8B8</format><anti_aliasing>0</anti_aliasing></image>
         <clip><near>0.1</near><far>30</far></clip>

@@ -2,9 +2,9 @@
 
 import ctypes
 import importlib.util
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,7 +12,10 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from setproctitle import setproctitle
+
 from ..model.errors import InputError
+from ..nodes import main as nodes
 from ..nodes.graph import ALIASES, ARGUMENTS, Process, describe, split_pairs
 from ..nodes.main import BAD_INPUT
 
@@ -22,7 +25,7 @@ _MAX_QUICK_DEATHS = 5
 _QUICK_S = 3.0
 
 
-def require_ros() -> None:
+def _require_ros() -> None:
     """Refuse on a machine that has only the model."""
     if not (importlib.util.find_spec("rclpy") and importlib.util.find_spec("tva_gaze.msg")):
         raise InputError(
@@ -30,22 +33,30 @@ def require_ros() -> None:
         )
 
 
-class _Child:
-    """A process in a session of its own, which also ends if the launch is killed."""
+def _become(process: Process) -> None:
+    """Turn a fork of the launch into `process`, in a session of its own that ends with the launch."""
+    os.setsid()
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if not process.node_argv:
+        os.execv(process.argv[0], process.argv)
+    setproctitle(" ".join(process.argv))
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.exit(nodes.main(process.node_argv))
 
-    def __init__(self, process: Process, environment: dict[str, str]) -> None:
-        self.process, self._environment, self._quick_deaths = process, environment, 0
+
+class _Child:
+    """A running process. Nodes are forks, so that the libraries load once and not five times."""
+
+    def __init__(self, process: Process) -> None:
+        self.process, self._quick_deaths = process, 0
         self._start()
 
     def _start(self) -> None:
-        self._started_s, prctl = time.monotonic(), ctypes.CDLL(None).prctl
-        self.running = subprocess.Popen(
-            self.process.argv,
-            env=self._environment,
-            stdin=subprocess.DEVNULL,
-            start_new_session=True,
-            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),  # noqa: PLW1509 (no threads here)
+        self._started_s = time.monotonic()
+        self.running = multiprocessing.get_context("fork").Process(
+            target=_become, args=(self.process,)
         )
+        self.running.start()
 
     def restart(self, status: int) -> bool:
         """Start it again if that can help."""
@@ -75,7 +86,7 @@ def _supervise(children: list[_Child]) -> int:
     while True:
         time.sleep(0.2)
         for child in children:
-            status = child.running.poll()
+            status = child.running.exitcode
             if status is not None and not child.restart(status):
                 if status not in (0, BAD_INPUT):
                     print(
@@ -97,10 +108,10 @@ def _end(children: list[_Child]) -> None:
         for child in group:
             child.signal(signal.SIGINT)
         for child in group:
-            with suppress(subprocess.TimeoutExpired):
-                child.running.wait(max(deadline_s - time.monotonic(), 0))
+            child.running.join(max(deadline_s - time.monotonic(), 0))
             child.signal(signal.SIGKILL)
-            child.running.wait()
+            child.running.kill()  # in case it had no session yet
+            child.running.join()
 
 
 def launch(arguments: Namespace) -> int:
@@ -111,22 +122,19 @@ def launch(arguments: Namespace) -> int:
         for name, parameter in ALIASES.items():
             print(f"{name}:=".ljust(24), f"Short for {parameter}")
         return 0
-    require_ros()
+    _require_ros()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     children: list[_Child] = []
     with tempfile.TemporaryDirectory(prefix="tva_gaze-") as folder:
         graph = describe(arguments.kind, split_pairs(arguments.pairs), Path(folder))
-        environment = {
-            "AMENT_PREFIX_PATH": sys.prefix,
-            "PYTHONUNBUFFERED": "1",
-            **os.environ,
-            **graph.environment,
-        }
+        os.environ.update(graph.environment)
         if not os.access(Path(os.environ.get("HOME", "/nonexistent")), os.W_OK):
-            environment.setdefault("ROS_LOG_DIR", folder)
+            os.environ.setdefault("ROS_LOG_DIR", folder)
         try:
             for process in graph.processes:
-                children.append(_Child(process, environment))
+                if process.node_argv:
+                    nodes.preload(process.node_argv[0])
+                children.append(_Child(process))
             return _supervise(children)
         except KeyboardInterrupt:
             return 0

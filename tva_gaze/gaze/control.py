@@ -131,9 +131,9 @@ class Controller:
         if measured is None:
             return None
         if self._streaming:
-            return self.joints.trace(np.array(self.joints.newest_s)), AHEAD
+            return self.joints.trace(self.joints.newest_s), AHEAD
         # Extrapolation must not carry the start past a limit that the head itself has kept.
-        read = self.joints.trace(np.array(self.joints.newest_s))
+        read = self.joints.trace(self.joints.newest_s)
         low, high = np.minimum(self.kinematics.low, read), np.maximum(self.kinematics.high, read)
         angles = np.clip(measured[0], low, high)
         return angles, self._planner.feasible(angles, measured[1])
@@ -185,7 +185,7 @@ class Controller:
         plan, pursued = self._plan, self._pursued
         wanted = np.clip(goal.at(now_s + 0.1), self.kinematics.low, self.kinematics.high)
         if plan is None or not self.moving:
-            here = self.joints.trace(np.array(now_s)) if plan is None else plan.angles[-1]
+            here = self.joints.trace(now_s) if plan is None else plan.angles[-1]
             return math.dist(wanted, here) > self._dead_band
         if self._outdated:
             return True

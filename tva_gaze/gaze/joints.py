@@ -109,7 +109,7 @@ class JointHistory:
         """Return the latest rates of pan and tilt, from positions."""
         return np.asarray(np.array([s.slope() for s in self._series.values()]) * self._signs)
 
-    def trace(self, stamps_s: Vector) -> Vector:
+    def trace(self, stamps_s: Vector | float) -> Vector:
         """Return (..., 2) angles at many moments, holding the ends."""
         positions = [np.interp(stamps_s, s.stamps, s.values) for s in self._series.values()]
         return self._kinematics.from_joints(np.stack(positions, axis=-1))

@@ -43,7 +43,7 @@ class Planner:
     """Plans each joint on its own, as fast as the limits allow."""
 
     def __init__(self, config: HeadConfig) -> None:
-        kinematics = Kinematics(config)
+        self.kinematics = kinematics = Kinematics(config)
         self._low, self._high = kinematics.low, kinematics.high
         self._speed = _SPEED_SHARE * config.max_speed
         self._acceleration = _ACCELERATION_SHARE * config.max_acceleration

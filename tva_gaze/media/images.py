@@ -36,6 +36,7 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
     "8uc4": (8, 4, cv2.COLOR_BGRA2BGR),
 }
 """Bits, channels and the conversion to BGR."""
+_PLAIN = {1: "mono{}", 2: "{}UC2", 3: "bgr{}", 4: "bgra{}"}  # the PyPI port reads 16UC as 8 bits
 _DEPTH = ("16uc1", "32fc1")
 # BT.601 with studio range, as OpenCV's conversions of the other YUV layouts assume.
 _YUV_TO_BGR = np.array(
@@ -86,7 +87,7 @@ def _decode_raw(message: Any) -> Array:
         rows = rows.view(np.uint16).byteswap().view(np.uint8)
     # cv_bridge's own conversions miss many encodings, so it gets the plain layout.
     plain = SimpleNamespace(
-        encoding=f"{bits}UC{channels}",
+        encoding=_PLAIN[channels].format(bits),
         bits=bits,
         width=width,
         height=lines,

@@ -54,6 +54,16 @@ def project_rays(lens: Array, rays: Array, pixels: Array) -> None:
         pixels[i, 0], pixels[i, 1] = fx * u + cx, fy * v + cy
 
 
+@kernel
+def _unit_rays(plane: Array) -> Array:
+    rays = np.empty((len(plane), 3))
+    for i in range(len(plane)):
+        x, y = plane[i, 0, 0], plane[i, 0, 1]
+        z = 1 / math.sqrt(x * x + y * y + 1)
+        rays[i, 0], rays[i, 1], rays[i, 2] = x * z, y * z, z
+    return rays
+
+
 @dataclass(frozen=True)
 class Camera:
     """An image size with its intrinsics, in the terms of `sensor_msgs/CameraInfo`."""
@@ -123,18 +133,16 @@ class Camera:
 
     def rays(self, pixels: Array) -> Array:
         """Turn (n, 2) pixels into (n, 3) unit rays."""
-        rays = np.ones((len(pixels), 3))
-        if not len(pixels):
-            return rays
-        points = np.array(pixels, float)[:, None]
-        if self.distortion_model == "equidistant":
-            rays[:, :2] = cv2.fisheye.undistortPoints(points, self.matrix, self.lens[5:9])[:, 0]
+        points, matrix = np.array(pixels, float).reshape(-1, 1, 2), self.matrix
+        if not len(points) or not (any(self.distortion) or self.distortion_model == "equidistant"):
+            plane = (points - (self.cx, self.cy)) / (self.fx, self.fy)
+        elif self.distortion_model == "equidistant":
+            plane = cv2.fisheye.undistortPoints(points, matrix, self.lens[5:9])
         else:
-            rays[:, :2] = cv2.undistortPointsIter(
-                points, self.matrix, self.lens[5:], np.eye(3), np.eye(3), _UNTIL_CONVERGED
-            )[:, 0]
-        rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
-        return rays
+            plane = cv2.undistortPointsIter(
+                points, matrix, self.lens[5:], None, None, _UNTIL_CONVERGED
+            )
+        return _unit_rays(np.ascontiguousarray(plane))
 
     def pixels(self, rays: Array) -> Array:
         """Turn (n, 3) rays into (n, 2) pixels."""

@@ -97,10 +97,11 @@ def label_downwards(
 
 
 @kernel
-def label_slopes(colours: Array, opposite: Array, c_min: float, labels: Array) -> None:
+def label_slopes(colours: Array, opposite: Array, c_min: float, labels: Array, doubtful: Array) -> None:
     """Hand each mixed cell to the adjacent region that has the largest share in its colour.
 
-    The share must reach c_min, so 0.5 puts a border at half height and more shrinks regions.
+    A cell is `doubtful` if that share is below c_min: 0.5 puts a border at half height, and more
+    shrinks regions.
     """
     waiting = np.empty((len(opposite), 2), np.int32)
     count = 0
@@ -120,10 +121,8 @@ def label_slopes(colours: Array, opposite: Array, c_min: float, labels: Array) -
                         if distance < least:
                             best, least = labels[other], distance
             two_sided = most > least
-            if two_sided and math.sqrt(most) < c_min * (math.sqrt(most) + math.sqrt(least)):
-                waiting[i, 1] = cell  # left out: a region of its own
-            else:
-                waiting[i, 1] = best if two_sided or reach else _UNLABELLED
+            waiting[i, 1] = best if two_sided or reach else _UNLABELLED
+            doubtful[cell] = two_sided and math.sqrt(most) < c_min * (math.sqrt(most) + math.sqrt(least))
         remaining = 0
         for i in range(count):
             labels[waiting[i, 0]] = waiting[i, 1]
@@ -231,7 +230,7 @@ def _count_borders(keys: Array, regions: int) -> Array:
 
 
 def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, int, Array]:
-    """Return each cell's region, the number of regions, and which cells are unmixed."""
+    """Return each cell's region or -1, the number of regions, and which cells are unmixed."""
     cells, nodes = len(bgr), len(mosaic.parents)
     d_max = 255 * config.d_max
     colours = np.empty((nodes, 3), np.float32)
@@ -250,7 +249,8 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     )
     labels = np.full(nodes, _UNLABELLED, np.int32)
     label_downwards(colours, valid, mosaic.parents, d_max, labels)
-    label_slopes(colours, mosaic.opposite, config.c_min, labels)
+    doubtful = np.zeros(cells, bool)
+    label_slopes(colours, mosaic.opposite, config.c_min, labels, doubtful)
     regions = np.arange(cells, dtype=np.int32)
     pairs = np.empty(mosaic.edges.shape, np.int32)
     count, length = connect(labels, mosaic.edges, regions, pairs)
@@ -262,4 +262,6 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     dissolve_blends(means, links, borders)
     merge_regions(means, links, borders, d_max, config.m_thr)
     count = number_sets(links)
-    return links.take(regions), count, valid[:cells]
+    regions = links.take(regions)
+    regions[doubtful] = -1
+    return regions, count, valid[:cells]

@@ -69,21 +69,33 @@ def _consensus(guess: Array, pairs: Array, tolerance: float, weights: Array) -> 
     _agreement(best, pairs, 2 * tolerance, weights)
 
 
+@kernel
+def _normal_equations(pairs: Array, weights: Array) -> Array:
+    """Return [A | b], whose solution is the homography's first eight entries less the identity's."""
+    normal = np.zeros((8, 9))
+    for i in range(len(pairs)):
+        x, y, u, v = pairs[i, 0], pairs[i, 1], pairs[i, 2], pairs[i, 3]
+        across = (x, y, 1.0, 0.0, 0.0, 0.0, -u * x, -u * y, u - x)
+        down = (0.0, 0.0, 0.0, x, y, 1.0, -v * x, -v * y, v - y)
+        for row in range(8):
+            for column in range(9):
+                normal[row, column] += weights[i] * (
+                    across[row] * across[column] + down[row] * down[column]
+                )
+    return normal
+
+
 def _fit(pairs: Array, guess: Array, tolerance: float, weights: Array) -> tuple[Array, float]:
     """Fit a homography by consensus, then reweighted least squares; return it with its support.
 
     OpenCV's findHomography costs five times as much, and cannot start from a guess.
     """
     _consensus(guess, pairs, tolerance, weights)
-    rows = np.zeros((2, len(pairs), 9))
-    rows[0, :, 0:2] = rows[1, :, 3:5] = pairs[:, :2]
-    rows[0, :, 2] = rows[1, :, 5] = 1
-    rows[:, :, 6:8] = -pairs.T[2:, :, None] * pairs[:, :2]
-    rows[:, :, 8] = (pairs[:, 2:] - pairs[:, :2]).T
     for width in (1.5 * tolerance, tolerance, tolerance):
-        normal = (rows * weights[:, None]).reshape(-1, 9).T @ rows.reshape(-1, 9)
-        step = cv2.solve(normal[:8, :8], normal[:8, 8:], flags=cv2.DECOMP_CHOLESKY)[1]
-        homography = IDENTITY + np.append(step, 0).reshape(3, 3)
+        normal = _normal_equations(pairs, weights)
+        step = cv2.solve(normal[:, :8], normal[:, 8:], flags=cv2.DECOMP_CHOLESKY)[1]
+        homography = IDENTITY.copy()
+        homography.flat[:8] += step[:, 0]
         support = _agreement(homography, pairs, width, weights)
     return homography, support
 

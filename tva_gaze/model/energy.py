@@ -109,19 +109,26 @@ def filter_in_space(padded: Array, taps: Array, step: int, opponent: Array, tota
             total[y, x] += row[np.uint64(width + x)]
 
 
+@kernel
+def _add_energy(window: Array, in_time: Array, in_space: Array, energy: Array) -> None:
+    _, height, width = window.shape
+    padded = np.empty((2, height + 2 * REACH, width + 2 * REACH), np.float32)
+    for angle in range(len(in_time)):
+        filter_in_time(window, in_time[angle], padded)
+        for plane in range(2):
+            step = -padded.shape[2] if plane else 1
+            filter_in_space(padded, in_space[angle], step, energy[plane], energy[2])
+    for edge in (0, 1, -2, -1):  # half a filter cannot tell a direction
+        energy[0, :, edge] = 0
+        energy[1, edge] = 0
+
+
 def band_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
     """Sum the energies of (frames, h, w) `windows` over both speeds.
 
     Returns (3, h, w): rightward less leftward, upward less downward, and the sum of all four.
     """
-    _, height, width = windows[0].shape
-    padded = np.empty((2, height + 2 * REACH, width + 2 * REACH), np.float32)
-    energy = np.zeros((3, height, width), np.float32)
+    energy = np.zeros((3, *windows[0].shape[1:]), np.float32)
     for window in windows:
-        for temporal, spatial in zip(in_time, in_space, strict=True):
-            filter_in_time(window, temporal, padded)
-            filter_in_space(padded, spatial, 1, energy[0], energy[2])
-            filter_in_space(padded, spatial, -padded.shape[2], energy[1], energy[2])
-    # Half a filter cannot tell a direction.
-    energy[0, :, :2] = energy[0, :, -2:] = energy[1, :2] = energy[1, -2:] = 0
+        _add_energy(window, in_time, in_space, energy)
     return energy

@@ -10,7 +10,7 @@ from .camera import Camera
 from .config import Config, MotionConfig
 from .ellipses import locate
 from .energy import BANDS, band_energy, spatial_taps, temporal_taps
-from .pyramid import Pyramid, level_size
+from .pyramid import Pyramid, level_origin, level_size
 from .records import RECORD, Array
 from .salience import salience
 from .segmentation import segment
@@ -73,10 +73,10 @@ class MotionPathway:
         self._level = 0
         while level_size(camera, self._level + 1)[0] >= 1.6 * wide:
             self._level += 1
-        # Where the window's points lie in the input: see `pyramid.to_level`.
+        # Where the window's points lie in the input.
         stretch = np.divide(level_size(camera, self._level), self._fine_size)
         pitch = 2 * stretch * 2**self._level
-        origin = (stretch - 1) / 2 * 2**self._level + (0.5 if self._level else 0)
+        origin = (stretch - 1) / 2 * 2**self._level + level_origin(self._level)
         self._grid = np.concatenate([2 * pitch, origin])
         centre = ((camera.cx, camera.cy) - origin) / pitch
         small = Camera(

@@ -52,12 +52,24 @@ def gabor_fields(
             for x in range(SIDE):
                 patch[y * SIDE + x] = flat[start + np.uint64(x)]
         bank = np.uint64(fields[i, 3])
-        for angle in range(len(ANGLES_DEG)):
-            even = odd = np.float32(0)
-            for j in range(len(patch)):
-                even += patch[j] * banks[bank, 2 * angle, j]
-                odd += patch[j] * banks[bank, 2 * angle + 1, j]
+        # Ten sums in one pass, which the compiler keeps in vector registers.
+        e0 = o0 = e1 = o1 = e2 = o2 = e3 = o3 = e4 = o4 = np.float32(0)
+        for j in range(len(patch)):
+            value = patch[j]
+            e0, o0 = e0 + value * banks[bank, 0, j], o0 + value * banks[bank, 1, j]
+            e1, o1 = e1 + value * banks[bank, 2, j], o1 + value * banks[bank, 3, j]
+            e2, o2 = e2 + value * banks[bank, 4, j], o2 + value * banks[bank, 5, j]
+            e3, o3 = e3 + value * banks[bank, 6, j], o3 + value * banks[bank, 7, j]
+            e4, o4 = e4 + value * banks[bank, 8, j], o4 + value * banks[bank, 9, j]
+        for angle, (even, odd) in enumerate(((e0, o0), (e1, o1), (e2, o2), (e3, o3), (e4, o4))):
             amplitudes[fields[i, 0], angle] = math.sqrt(even * even + odd * odd)
+
+
+@kernel
+def _mark(nearest: Array, wanted: Array, needed: Array) -> None:
+    for cell in range(len(nearest)):
+        for layer in range(nearest.shape[1]):
+            needed[nearest[cell, layer]] |= wanted[cell]
 
 
 @kernel
@@ -118,7 +130,7 @@ class GaborFields:
     def __call__(self, pyramid: Pyramid, wanted: Array) -> Array:
         """Return (cells, 2) int8: 127 times coherence times cos and sin of twice the angle."""
         needed = np.zeros(self._count, bool)
-        needed[self._nearest[wanted]] = True
+        _mark(self._nearest, wanted, needed)
         texture = np.zeros((len(wanted), 2), np.int8)
         _pool(self.amplitudes(pyramid, needed), self._nearest, wanted, texture)
         return texture

@@ -8,29 +8,34 @@ from .errors import InputError
 from .jit import frozen
 from .records import Array
 
+_MEANS = 2  # levels made by 2x2 means, four times faster than the binomial filter of later ones
+
 
 def level_size(camera: Camera, level: int) -> tuple[int, int]:
     """Return the width and height of a level."""
-    if level == 0:
-        return camera.width, camera.height
-    return -(-(camera.width // 2) >> (level - 1)), -(-(camera.height // 2) >> (level - 1))
+    means = min(level, _MEANS)
+    wide, high = (-(-(side >> means) >> (level - means)) for side in (camera.width, camera.height))
+    return wide, high
+
+
+def level_origin(level: int) -> float:
+    """Return where a level's first pixel lies in the input."""
+    return (2 ** min(level, _MEANS) - 1) / 2
 
 
 def to_level(pixels: Array, level: int) -> Array:
     """Convert input pixel coordinates to a level's."""
-    return pixels if level == 0 else (pixels - 0.5) / 2**level
+    return (pixels - level_origin(level)) / 2**level
 
 
 def level_variance(level: int) -> float:
     """Return the variance of the blur that a level already has, in its own pixels squared."""
-    return 0.0 if level == 0 else (0.25 + (4**level - 4) / 3) / 4**level
+    averaged = 4 ** min(level, _MEANS)
+    return ((averaged - 1) / 12 + (4**level - averaged) / 3) / 4**level
 
 
 class Pyramid:
-    """BGR levels of one frame, each half the last, made on demand.
-
-    Level 1 is a 2x2 mean, the fastest way through the full frame; later ones are binomial.
-    """
+    """BGR levels of one frame, each half the last, made on demand."""
 
     def __init__(self, frame: Array, camera: Camera) -> None:
         if not isinstance(frame, np.ndarray) or frame.dtype != np.uint8:
@@ -46,14 +51,15 @@ class Pyramid:
         if frame.shape[2:] != (3,):
             frame = cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR)
         self._levels = [frozen(frame)]
-        self._half = level_size(camera, 1)
 
     def __getitem__(self, level: int) -> Array:
         while len(self._levels) <= level:
             last = self._levels[-1]
-            if len(self._levels) == 1:
-                even = last[: 2 * self._half[1], : 2 * self._half[0]]
-                smaller = cv2.resize(even, self._half, interpolation=cv2.INTER_AREA)
+            if len(self._levels) <= _MEANS:
+                high, wide = len(last) // 2, last.shape[1] // 2
+                smaller = cv2.resize(
+                    last[: 2 * high, : 2 * wide], (wide, high), interpolation=cv2.INTER_AREA
+                )
             else:
                 smaller = cv2.pyrDown(last)
             self._levels.append(frozen(smaller))

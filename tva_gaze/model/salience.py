@@ -84,33 +84,45 @@ def iterated_normalisation(maps: Array) -> Array:
     return np.asarray(maps / (1 + 0.5**2) ** _DOG_ROUNDS, np.float32)
 
 
-def _contours(intensity: Array) -> Array:
-    """Return the squared gradient, pooled to half resolution."""
-    across = cv2.Sobel(intensity, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
-    down = cv2.Sobel(intensity, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
-    return cv2.pyrDown(across * across + down * down)
+@kernel
+def _gradient2(intensity: Array) -> Array:
+    squared = np.zeros_like(intensity)
+    for y in range(1, len(intensity) - 1):
+        above, below, left, right = (
+            intensity[y - 1, 1:],
+            intensity[y + 1, 1:],
+            intensity[y],
+            intensity[y, 2:],
+        )
+        row = squared[y, 1:]
+        for x in range(len(right)):
+            row[x] = np.float32(0.25) * ((right[x] - left[x]) ** 2 + (below[x] - above[x]) ** 2)
+    return squared
 
 
-def _artefacts(contours: Array, brightness: Array, doubt: Doubt, band: int) -> Array:
+@kernel
+def _artefacts(contours: Array, intensity: Array, doubt: Doubt, band: int) -> Array:
     """Return the energy that a still scene could show in a band.
 
     A slip matters less in coarser bands. Uneven light matters more, and most where it clips.
     """
-    at_edges = doubt.slip_px**2 / 2**band + (_FLICKER_PX + doubt.exposure / 2) ** 2 * 2**band
-    bright = cv2.pow(brightness * np.float32(1 / 255), 2)
-    bright += 8 * cv2.dilate(cv2.pow(bright, 8), None)
-    uneven = 255 * (_FLICKER * 2**band + 0.1 * doubt.exposure)
-    energy = cv2.addWeighted(contours, _SLIP_ENERGY * at_edges, bright, uneven**2, 0)
-    rim = 4 >> band
-    inner = energy[rim:-rim, rim:-rim].copy()
-    energy *= _AT_RIM
-    energy[rim:-rim, rim:-rim] = inner
+    (height, width), scale, rim = contours.shape, 1 << band, 4 >> band
+    at_edges = doubt.slip_px**2 / scale + (_FLICKER_PX + doubt.exposure / 2) ** 2 * scale
+    uneven = (255 * (_FLICKER * scale + 0.1 * doubt.exposure)) ** 2
+    energy = np.empty_like(contours)
+    for y in range(height):
+        for x in range(width):
+            bright = (intensity[2 * scale * y, 2 * scale * x] / 255) ** 2
+            own = _SLIP_ENERGY * at_edges * contours[y, x] + uneven * (bright + 16 * bright**8)
+            energy[y, x] = (
+                own if rim <= y < height - rim and rim <= x < width - rim else own * _AT_RIM
+            )
     return energy
 
 
 def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionConfig) -> Salience:
     """Combine the `band_energy` of each band, finest first; `intensity` is the frame described."""
-    edges = _contours(intensity)
+    edges = cv2.pyrDown(_gradient2(intensity))
     contours = [edges, cv2.pyrDown(edges)]
     contours.append(cv2.pyrDown(contours[1]))
     totals = []
@@ -120,7 +132,7 @@ def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionC
         across, upward, total = (cv2.pyrDown(plane) for plane in bands[band])
         constant = config.noise_grey**2 + (0 if iterated else _CROWDING * cv2.mean(total)[0])
         maps = np.empty((*total.shape, 4), np.float32)
-        slip = _artefacts(contours[band], intensity[:: 2 << band, :: 2 << band], doubt, band)
+        slip = _artefacts(contours[band], intensity, doubt, band)
         opponency(across, upward, total, slip, constant, maps)
         totals.append(total)
         maps = centre_surround(maps)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .config import MotionConfig
-from .disjoint import find, number_sets, unite
+from .disjoint import find, unite
 from .ellipses import add_patch, fit_ellipses
 from .jit import kernel
 from .records import RECORD, Array
@@ -26,6 +26,11 @@ def mean_shift(magnitude: Array, flow: Array, floor: float, step: int, links: Ar
     energy squared, and by ((1 + cosine) / 2)^2 of the angle between the two directions.
     """
     height, width = magnitude.shape
+    unit = np.empty_like(flow)
+    for y in range(height):
+        for x in range(width):
+            length = math.sqrt(flow[y, x, 0] ** 2 + flow[y, x, 1] ** 2) + np.float32(1e-12)
+            unit[y, x, 0], unit[y, x, 1] = flow[y, x, 0] / length, flow[y, x, 1] / length
     for y in range(height):
         for x in range(width):
             if magnitude[y, x] < floor:
@@ -34,7 +39,7 @@ def mean_shift(magnitude: Array, flow: Array, floor: float, step: int, links: Ar
             for v in range(y - step * min(2, y // step), min(y + 2 * step + 1, height), step):
                 for u in range(x - step * min(2, x // step), min(x + 2 * step + 1, width), step):
                     if magnitude[v, u] >= floor:
-                        alike = 1 + flow[y, x, 0] * flow[v, u, 0] + flow[y, x, 1] * flow[v, u, 1]
+                        alike = 1 + unit[y, x, 0] * unit[v, u, 0] + unit[y, x, 1] * unit[v, u, 1]
                         near = 1 - ((u - x) ** 2 + (v - y) ** 2) / (8.5 * step * step)
                         weight = (near * alike * magnitude[v, u]) ** 2
                         across += weight * (u - x)
@@ -63,6 +68,8 @@ def join_modes(energy: Array, width: int, floor: float, modes: Array, links: Arr
     """Join adjacent clusters that move alike and have no deep valley between them."""
     for level in (0.9, 0.7, _SADDLE):
         for i in range(len(links) - 1):
+            if energy[i] < floor:
+                continue
             for j in (i + 1 if (i + 1) % width else i, i + width if i + width < len(links) else i):
                 saddle = min(energy[i], energy[j])
                 if saddle < floor:
@@ -82,6 +89,22 @@ def join_modes(energy: Array, width: int, floor: float, modes: Array, links: Arr
                         a[3] + b[3],
                     )
                     unite(links, one, other)
+
+
+@kernel
+def _keep(modes: Array, floor: float, min_energy: float, links: Array) -> Array:
+    """Return the modes strong enough to be objects; set `links` to each point's row, or -1."""
+    count = 0
+    for i in range(len(links)):
+        if links[i] != i:
+            links[i] = links[links[i]]
+        elif modes[i, 0] >= floor and modes[i, 1] >= min_energy:
+            for column in range(modes.shape[1]):
+                modes[count, column] = modes[i, column]
+            links[i], count = count, count + 1
+        else:
+            links[i] = -1
+    return modes[:count]
 
 
 @kernel
@@ -126,18 +149,14 @@ def segment(maps: Salience, grid: Array, step: int, config: MotionConfig) -> Arr
         return np.zeros(0, RECORD)
     energy, width = maps.magnitude.ravel(), maps.magnitude.shape[1]
     floor = config.threshold * min(float(energy.max()), _LOUD)
-    unit = maps.flow / (np.hypot(maps.flow[..., :1], maps.flow[..., 1:]) + np.float32(1e-12))
     links = np.arange(len(energy), dtype=np.int32)
-    mean_shift(maps.magnitude, unit, floor, step, links)
+    mean_shift(maps.magnitude, maps.flow, floor, step, links)
     modes = _summarise(energy, maps.raw.ravel(), maps.flow.reshape(-1, 2), floor, links)
     join_modes(energy, width, floor, modes, links)
-    modes = modes[links == np.arange(len(links))]
-    number_sets(links)
-    kept = (modes[:, 1] >= config.min_energy) & (modes[:, 0] >= floor)
-    rows, modes = np.where(kept, np.cumsum(kept) - 1, -1).take(links), modes[kept]
+    modes = _keep(modes, floor, config.min_energy, links)
     objects = np.zeros(len(modes), RECORD)
     moments, sums = np.zeros((len(modes), 6)), np.zeros((len(modes), 3))
-    _measure(maps, _OUTLINE * modes[:, 0], rows, grid, moments, sums)
+    _measure(maps, _OUTLINE * modes[:, 0], links, grid, moments, sums)
     fit_ellipses(moments, objects)
     _describe(modes, moments, sums, _TRAIL * grid[0] * (config.look_ahead_frames == 0), objects)
     return objects

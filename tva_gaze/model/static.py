@@ -26,6 +26,36 @@ class StaticResult(NamedTuple):
 
 
 @kernel
+def filter_by_size(
+    regions: Array,
+    count: int,
+    areas: Array,
+    min_cells: int,
+    max_cells: float,
+    min_area: float,
+    max_area: float,
+    figure: Array,
+) -> int:
+    """Equation 4, on cells and on area. Renumber `regions`, -1 if dropped; return how many stay.
+
+    What is too large is background. `figure` marks the other cells, which need Gabor fields.
+    """
+    sizes, numbers, kept = np.zeros((count + 1, 2), np.float32), np.full(count + 1, -1, np.int32), 0
+    for cell in range(len(regions)):  # those of no region count in the spare last row
+        sizes[regions[cell], 0] += 1
+        sizes[regions[cell], 1] += areas[cell]
+    for region in range(count):
+        numbers[region] = (
+            -1 if sizes[region, 0] <= max_cells and sizes[region, 1] <= max_area else -2
+        )
+        if numbers[region] == -1 and sizes[region, 0] >= min_cells and sizes[region, 1] >= min_area:
+            numbers[region], kept = kept, kept + 1
+    for cell in range(len(regions)):
+        figure[cell], regions[cell] = numbers[regions[cell]] > -2, max(numbers[regions[cell]], -1)
+    return kept
+
+
+@kernel
 def _measure(patches: Array, cells: Cells, pure: Array, moments: Array, sums: Array) -> None:
     for cell in range(len(pure)):
         row = cells.owner[cell]
@@ -47,22 +77,24 @@ class StaticPathway:
         layers = [place_rings(camera, n, retina.k) for n in sorted(set(retina.orientation_layers))]
         self._colour = GaussianFields(camera, rings)
         self._texture = GaborFields(camera, layers, rings)
-        self._area_deg2 = self._mosaic.patches[3].astype(float)
-        self._max_area_deg2 = self._config.max_view_share * self._area_deg2.sum()
+        self._max_area_deg2 = self._config.max_view_share * float(self._mosaic.patches[3].sum())
 
     def step(self, pyramid: Pyramid) -> StaticResult:
         """Find the static proto-objects of one frame."""
         config = self._config
         bgr = self._colour(pyramid)
         regions, count, pure = cluster(bgr, self._mosaic, config)
-        cell_counts = np.bincount(regions, minlength=count)
-        areas = np.bincount(regions, self._area_deg2, count)
-        # Equation 4. What is too large is background, where no Gabor field is needed.
-        figure = (cell_counts <= config.max_cell_share * len(bgr)) & (areas <= self._max_area_deg2)
-        kept = figure & (cell_counts >= config.min_cells) & (areas >= config.min_size_deg2)
-        numbers = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
-        cells = Cells(bgr, self._texture(pyramid, figure.take(regions)), numbers.take(regions))
-        objects = np.zeros(np.count_nonzero(kept), RECORD)
+        limits = (
+            config.min_cells,
+            config.max_cell_share * len(bgr),
+            config.min_size_deg2,
+            self._max_area_deg2,
+        )
+        figure = np.empty(len(bgr), bool)
+        objects = np.zeros(
+            filter_by_size(regions, count, self._mosaic.patches[3], *limits, figure), RECORD
+        )
+        cells = Cells(bgr, self._texture(pyramid, figure), regions)
         moments, sums = np.zeros((len(objects), 6)), np.zeros((len(objects), SUMS))
         _measure(self._mosaic.patches, cells, pure, moments, sums)
         fit_ellipses(moments, objects)

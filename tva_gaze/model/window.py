@@ -39,18 +39,25 @@ class Sample:
 
 @kernel
 def _interpolate_mesh(mesh: Array, maps: Array) -> None:
-    """Fill (2, h, w) `maps` bilinearly from (rows, columns, 2) nodes, _MESH_PX apart."""
+    """Fill (2, h, w) `maps` bilinearly from (rows, columns, 2) nodes that span it.
+
+    The nodes are positions in a plane; the maps point into `fine`, at twice its resolution.
+    """
+    _, height, width = maps.shape
+    step = width // (mesh.shape[1] - 1)
+    rows = np.empty((len(mesh), width), np.float32)
     for c in range(2):
-        for y in range(maps.shape[1]):
-            row, down = y // _MESH_PX, np.float32(y % _MESH_PX / _MESH_PX)
-            right = mesh[row, 0, c] + down * (mesh[row + 1, 0, c] - mesh[row, 0, c])
-            for column in range(1, mesh.shape[1]):
-                left = right
-                right = mesh[row, column, c]
-                right += down * (mesh[row + 1, column, c] - right)
-                out = maps[c, y, (column - 1) * _MESH_PX :]
-                for x in range(_MESH_PX):
-                    out[x] = left + (right - left) * np.float32(x / _MESH_PX)
+        for row in range(len(mesh)):
+            for column in range(mesh.shape[1] - 1):
+                left, right = mesh[row, column, c], mesh[row, column + 1, c]
+                for x in range(step):
+                    rows[row, column * step + x] = (
+                        (left + (right - left) * x / step) * 2 * step / _MESH_PX
+                    )
+        for y in range(height):
+            above, below, down = rows[y // step], rows[y // step + 1], np.float32(y % step / step)
+            for x in range(width):
+                maps[c, y, x] = above[x] + down * (below[x] - above[x])
 
 
 @kernel
@@ -84,7 +91,9 @@ class Window:
         self._mesh = np.stack(np.meshgrid(*axes), axis=2)
         self._mesh_rays = camera.rays(self._mesh.reshape(-1, 2))
         self._mesh_error = camera.pixels(self._mesh_rays).reshape(self._mesh.shape) - self._mesh
-        self._maps = np.empty((2, camera.height, camera.width), np.float32)
+        self._maps = [
+            np.empty((2, camera.height // n, camera.width // n), np.float32) for n in (1, 2)
+        ]
         self._last_motion = IDENTITY
 
     def clear(self) -> None:
@@ -135,11 +144,13 @@ class Window:
         described = min(config.look_ahead_frames, len(chosen) - 1)
         return chosen, described, len(samples) - 1 - samples.index(chosen[described])
 
-    def _maps_for(self, homography: Array) -> tuple[Array, Array]:
+    def _maps_for(self, homography: Array) -> list[Array]:
         """Return remap's tables for a homography of rays, at full and at half resolution."""
         mesh = self._camera.pixels(self._mesh_rays @ homography.T).reshape(self._mesh.shape)
-        _interpolate_mesh((2 * (mesh - self._mesh_error)).astype(np.float32), self._maps)
-        return self._maps, self._maps[:, ::2, ::2] * np.float32(0.5)
+        mesh -= self._mesh_error
+        for maps in self._maps:
+            _interpolate_mesh(mesh, maps)
+        return self._maps
 
     def register(self, chosen: list[Sample], described: int) -> tuple[list[Array], Doubt]:
         """Return, per plane, (frames, h, w) as the described frame's camera would have seen them."""

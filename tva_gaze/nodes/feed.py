@@ -66,16 +66,17 @@ def silence_cause(node: GazeNode, topic: str, compressed: bool) -> str:
 class CameraFeed:
     """Subscribes with the camera's own reliability, and calls the listeners for each frame."""
 
-    def __init__(self, node: GazeNode, active: bool = True) -> None:
+    def __init__(
+        self, node: GazeNode, active: bool = True, report: Callable[[str], None] | None = None
+    ) -> None:
         self._node, settings = node, node.settings
         self.listeners: list[Callable[[Shot], None]] = []
         self.preparers: list[Callable[[Camera], object]] = []
         """Called when a calibration comes, so that the first frame need not wait for tables."""
-        self.active, self._quiet = active, not active
+        self.active = active
         self.topic = node.resolve_topic_name(settings.image_topic)
-        self.cameras = CameraFinder(
-            settings.camera, (lambda _: None) if self._quiet else node.get_logger().warning
-        )
+        report = report or (node.get_logger().warning if active else lambda _: None)
+        self.cameras = CameraFinder(settings.camera, report)
         self.clock = CaptureClock(settings.camera.stamp_offset_s)
         self.format = ""
         self.reliable: bool | None = None

@@ -10,7 +10,6 @@ from typing import Any
 
 import yaml
 
-from ..environment import transport
 from ..model.errors import InputError, unknown
 from ..model.schema import as_flag, as_number
 from ..settings import Settings
@@ -69,6 +68,7 @@ ARGUMENTS = {
     },
 }
 """Each launch's arguments, with default and description."""
+_NODE = [sys.executable, "-m", "tva_gaze.nodes"]
 _PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
 
 
@@ -80,13 +80,18 @@ class Process:
     argv: list[str]
     respawn: bool = False
 
+    @property
+    def node_argv(self) -> list[str]:
+        """Return the arguments of `nodes.main` if this is one of this package's nodes."""
+        return self.argv[len(_NODE) :] if self.argv[: len(_NODE)] == _NODE else []
+
 
 @dataclass
 class Graph:
     """What a launch starts."""
 
     processes: list[Process] = field(default_factory=list)
-    environment: dict[str, str] = field(default_factory=transport)
+    environment: dict[str, str] = field(default_factory=dict)
 
 
 def split_pairs(pairs: list[str]) -> dict[str, str]:
@@ -147,9 +152,7 @@ def describe(kind: str, given: Mapping[str, str], folder: Path) -> Graph:
             )
         )
         options = ["--ros-args", "-r", f"__ns:={namespace}", "--params-file", str(path)]
-        graph.processes.append(
-            Process(name, [sys.executable, "-m", "tva_gaze.nodes", name, *options], respawn)
-        )
+        graph.processes.append(Process(name, [*_NODE, name, *options], respawn))
 
     if kind == "sim":
         # Topics of its own, so that a real head on the same network never hears of it.

@@ -6,7 +6,7 @@ import sys
 import threading
 from importlib import import_module
 
-from ..environment import quiet_libraries
+from ..environment import prepare_transport, quiet_libraries
 from ..model.errors import InputError, unknown
 
 _PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
@@ -34,9 +34,17 @@ def _node_class(name: str) -> type:
     return getattr(import_module(f"tva_gaze.{module}"), class_name)
 
 
+def preload(name: str) -> None:
+    """Import what a node or group needs, without starting anything."""
+    for names in GROUPS.get(name, [(name,)]):
+        for node in set(names) - {"gazebo_bridge"}:  # Gazebo's transport starts threads
+            _node_class(node)
+
+
 def main(argv: list[str]) -> int:
     """Run the node or group `argv[0]` until a signal comes or it has finished."""
     quiet_libraries()
+    prepare_transport()
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())

@@ -1,5 +1,6 @@
 """A bridge between Gazebo Ionic and ROS, for installs without ros_gz_bridge."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -86,3 +87,4 @@ class GazeboBridge(GazeNode):
         """Stop Gazebo's threads from calling into a closing interpreter."""
         for topic in self._gazebo.subscribed_topics():
             self._gazebo.unsubscribe(topic)
+        time.sleep(0.2)  # for a call that is under way

@@ -1,0 +1,129 @@
+"""`tva-gaze calibrate`: measures a live head by a few small moves."""
+
+import math
+import sys
+from argparse import Namespace
+from pathlib import Path
+from statistics import median
+
+from ..gaze.calibration import SWING, Measurement, Recording, gentle, require_texture, stops
+from ..gaze.control import Controller
+from ..gaze.kinematics import Vector
+from ..gaze.view import AHEAD, Goal
+from ..model.errors import InputError
+from ..nodes import findings
+from ..nodes.outputs import Output
+from ..nodes.probe import Probe, probing
+
+_LISTEN_S = 2.5
+_REST_S = 0.6
+_MOVE_S = 8.0
+_OTHER_CLOCK_S = 1.0
+
+
+def _require_ready(probe: Probe) -> None:
+    judged = [
+        *findings.joints(probe),
+        *findings.commands(probe),
+        *(findings.camera(probe) if probe.shot is None else ()),
+    ]
+    if faults := [text for level, text in judged if level == findings.FAULT]:
+        raise InputError("; ".join(faults))
+    if probe.count_publishers(probe.resolve_topic_name("head_state")):
+        raise InputError("pan_tilt is running and would fight these moves: end that launch first")
+
+
+def _agrees() -> bool:
+    print(
+        f"The head will turn slowly, {math.degrees(SWING):.0f} degrees to each side on each joint."
+    )
+    print("Is it free to move? [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _record(probe: Probe, shift_s: float) -> Recording:
+    """Make the moves, under the same guards as `pan_tilt`."""
+    recording, output = Recording(probe.head), Output(probe)
+    controller = Controller(gentle(probe.head), probe.settings.command, dead_band_deg=0.1)
+    controller.joints = joints = probe.joints
+    place: Vector | None = None
+
+    def step() -> None:
+        now_s = probe.now_s()
+        if place is not None:
+            controller.look(now_s, Goal(now_s, place, AHEAD))
+        command = controller.step(now_s)
+        output.send(command)
+        if command and command.plan not in recording.plans:
+            recording.plans.append(command.plan)
+
+    def note_angles() -> None:
+        if (angles := joints.angles(joints.newest_s)) is not None:
+            recording.add_angles(joints.newest_s, angles)
+
+    probe.feed.listeners.append(
+        lambda shot: recording.add_frame(shot.stamp_s + shift_s, shot.image)
+    )
+    probe.every(1 / probe.settings.command.rate_hz, step)
+    probe.every(0.005, note_angles)
+    probe.spin(1.0)  # for the controller to discover the new publisher
+    try:
+        for place in stops(controller.kinematics, joints.trace(joints.newest_s)):  # noqa: B007 (`step` reads it)
+            probe.spin(_REST_S)
+            probe.spin(_MOVE_S, until=lambda: controller.settled or controller.fault)
+            if controller.fault:
+                raise InputError(controller.fault)
+        probe.spin(2 * _REST_S)
+    finally:
+        place = None
+        controller.release()
+        probe.spin(1.0, until=lambda: not controller.moving)
+    return recording
+
+
+def _report(found: Measurement, offset_s: float) -> None:
+    print(f"Signs of pan and tilt  {found.signs[0]:+d}, {found.signs[1]:+d}")
+    print(f"Camera's roll          {found.roll_deg:.1f} degrees")
+    print(f"Field of view          {found.fov_deg:.1f} degrees")
+    print(f"Stamps' offset         {offset_s * 1000:+.0f} ms")
+    print(f"Servos' lag            {found.servo_lag_s * 1000:.0f} ms")
+
+
+def calibrate(arguments: Namespace) -> int:
+    """Ask, move, fit, and write a configuration."""
+    path = Path(arguments.out).expanduser()
+    if path.exists() and not arguments.overwrite:
+        raise InputError(f"{path} exists: give another --out, or --overwrite")
+    if not path.parent.is_dir():
+        raise InputError(f"{path.parent} is not a folder")
+    with probing(arguments.pairs) as probe:
+        probe.spin(_LISTEN_S)
+        probe.spin(_LISTEN_S, until=lambda: probe.leads_s)
+        _require_ready(probe)
+        if probe.shot is None or not probe.leads_s:
+            raise InputError("no image came together with a joint state")
+        require_texture(probe.shot.image)
+        lead_s = median(probe.leads_s)
+        if not (arguments.yes or _agrees()):
+            raise InputError("nothing moved: answer y, or give --yes")
+        shift_s = -lead_s * (abs(lead_s) > _OTHER_CLOCK_S)
+        found, camera, settings = (
+            _record(probe, shift_s).fit(probe.shot.camera),
+            probe.shot.camera,
+            probe.settings,
+        )
+    offset_s = settings.camera.stamp_offset_s + shift_s + found.stamp_offset_s
+    _report(found, offset_s)
+    if not probe.notes and abs(found.fov_deg / camera.fov_deg[0] - 1) > 0.05:
+        print(
+            f"The camera's calibration says {camera.fov_deg[0]:.1f} degrees and has precedence: check it."
+        )
+    head = {
+        "signs": found.signs,
+        "mount_rpy_deg": (round(found.roll_deg, 2), *settings.head.mount_rpy_deg[1:]),
+        "servo_lag_s": round(found.servo_lag_s, 3),
+    }
+    seen = {"fov_deg": round(found.fov_deg, 2), "stamp_offset_s": round(offset_s, 3)}
+    path.write_text(settings.updated({"head": head, "camera": seen}).to_yaml(), "utf-8")
+    print(f"Wrote {path}. Next: tva-gaze launch robot config:={path}")
+    return 0

@@ -1,0 +1,31 @@
+"""`tva-gaze check`: looks at a live robot and moves nothing."""
+
+from argparse import Namespace
+from itertools import chain
+
+from ..nodes import findings
+from ..nodes.probe import probing
+
+_LISTEN_S = 4.5
+
+
+def check(arguments: Namespace) -> int:
+    """Print the findings; return 1 if any is a fault."""
+    with probing(arguments.pairs) as probe:
+        probe.spin(_LISTEN_S)
+        found = list(
+            chain(
+                *(
+                    judge(probe)
+                    for judge in (
+                        findings.camera,
+                        findings.joints,
+                        findings.stamps,
+                        findings.commands,
+                    )
+                )
+            )
+        )
+    for level, text in found:
+        print(f"{level:6}{text}")
+    return int(any(level == findings.FAULT for level, _ in found))
