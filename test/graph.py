@@ -163,12 +163,11 @@ class Peer:
         return self.call(SetParameters, f"{node}/set_parameters", parameters=[change]).results[0]
 
     def wait_for_perception(self, images, readers=2):
-        ready = lambda: (
-            images.get_subscription_count() >= readers
-            and all(
-                self.node.count_publishers(topic)
-                for topic in ("/tva_gaze/status", "/tva_gaze/proto_objects")
+        def ready():
+            stages = map(
+                self.node.count_publishers, ("/tva_gaze/status", "/tva_gaze/proto_objects")
             )
-        )
+            return images.get_subscription_count() >= readers and all(stages)
+
         wait_for(ready, START_S, "the nodes")
         time.sleep(0.7)

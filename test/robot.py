@@ -54,7 +54,7 @@ class Robot:
             for name in ("positions", "velocities")
         )
         safe = (np.abs(positions) <= (1.3, 0.6)).all() and (np.abs(rates) <= 1.6).all()
-        safe &= (np.abs(np.diff(rates, axis=0)).T <= 12 * np.diff(times)).all()
+        safe &= (12 * np.diff(times) >= np.abs(np.diff(rates, axis=0)).T).all()
         self.unsafe += [message] * (not safe)
         self.commands += 1
         with self._lock:

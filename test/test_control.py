@@ -73,8 +73,11 @@ def test_a_real_jump_is_believed_once_confirmed():
 
 
 def test_the_stricter_limit_wins():
-    urdf = """<robot><joint name="tilt_joint" type="revolute"><limit lower="-0.9" upper="0.4" velocity="1"/></joint>
-    <joint name="pan_joint" type="continuous"><limit lower="0" upper="0" velocity="0"/></joint></robot>"""
+    urdf = """<robot>
+      <joint name="tilt_joint" type="revolute">
+        <limit lower="-0.9" upper="0.4" velocity="1"/></joint>
+      <joint name="pan_joint" type="continuous"><limit lower="0" upper="0" velocity="0"/></joint>
+    </robot>"""
     head = stricter_limits(HEAD, urdf)
     assert (head.pan_limits, head.tilt_limits, head.max_speed) == (HEAD.pan_limits, (-0.6, 0.4), 1)
     with pytest.raises(InputError, match="no room"):

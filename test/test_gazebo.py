@@ -104,7 +104,8 @@ def test_lands_follows_switches_and_survives_a_pause_and_a_reset(peer, truth):
         control("pause: true")  # Ctrl-C must work while the clock stands
     medians = [np.median(errors) for errors in (following, after_pause, after_reset)]
     print(
-        f"landed {landed.max():.2f}; medians {np.round(medians, 2)}; p95 {np.percentile(following, 95):.2f}"
+        f"landed {landed.max():.2f}; medians {np.round(medians, 2)}; "
+        f"p95 {np.percentile(following, 95):.2f}"
     )
     assert landed.max() < 1
     assert max(medians) < 2

@@ -215,5 +215,6 @@ def test_zero_and_stuck_stamps_fall_back_to_arrival_and_losses_are_counted():
     assert [clock(0, arrival) for arrival in (5.0, 5.1)] == [5.0, 5.1]
     assert [clock(2, arrival) for arrival in (5.2, 5.3, 5.4)][-1] == 5.4
     clock = CaptureClock(0.5)
-    assert [clock(1 + index / 30, 0) for index in range(30) if index not in (10, 20, 21)][0] == 1.5
+    times = [clock(1 + index / 30, 0) for index in range(30) if index not in (10, 20, 21)]
+    assert times[0] == 1.5
     assert clock.lost == 3

@@ -23,7 +23,7 @@ Y, X = np.indices((480, 640))
 
 
 def field(rings, cell):
-    """Return each pixel's degrees from a field's centre (right, down), and equation 2's envelope."""
+    """Return the degrees right of and below a field's centre, and equation 2's envelope."""
     dx, dy = (
         (X - rings.pixels[cell, 0]) / rings.px_per_deg[cell, 0],
         (Y - rings.pixels[cell, 1]) / rings.px_per_deg[cell, 1],

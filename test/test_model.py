@@ -235,7 +235,8 @@ def test_runs_where_numba_has_no_cache():
         "def refuse(*a, **k): raise PermissionError\n"
         "tempfile.TemporaryFile = refuse\n"  # how numba probes each folder
         "from tva_gaze.model.camera import Camera, project_rays\n"
-        "print(Camera.from_fov(65, 49, 60).pixels([[0, 0, 1]]).tolist(), project_rays.stats.cache_path)"
+        "print(Camera.from_fov(65, 49, 60).pixels([[0, 0, "
+        "1]]).tolist(), project_rays.stats.cache_path)"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", script], text=True).strip()

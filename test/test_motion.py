@@ -3,7 +3,25 @@
 import cv2
 import numpy as np
 import pytest
-from displays import *
+from displays import (
+    CAMERA,
+    FOCAL,
+    HEIGHT,
+    PX_PER_DEG,
+    RED,
+    WIDTH,
+    YELLOW,
+    angle_between,
+    backgrounds,
+    blank,
+    draw,
+    heading,
+    leaves,
+    miss_deg,
+    noisy,
+    place,
+    watch,
+)
 from scipy.spatial.transform import Rotation
 
 from tva_gaze.model import AttentionModel, Config

@@ -134,7 +134,10 @@ def test_each_shipped_head_gets_its_own_kind_of_command(peer, name):
             assert all(0 < speed <= 1 for command in commands for speed in command.velocity)
 
 
-URDF = '<robot><joint name="pan_joint" type="revolute"><limit lower="-2" upper="0.55" velocity="0.5"/></joint></robot>'
+URDF = (
+    '<robot><joint name="pan_joint" type="revolute"><limit lower="-2" '
+    'upper="0.55" velocity="0.5"/></joint></robot>'
+)
 
 
 def test_the_robots_own_limits_a_quick_handover_and_ctrl_c(peer):
@@ -186,8 +189,8 @@ def test_two_heads_side_by_side(peer):
         launched("launch", "sim", "namespace:=one", "task:=blue", "single_process:=true"),
         launched("launch", "sim", "namespace:=two", "task:=red still", "single_process:=true"),
     ):
-        for name, right_deg in (("one", -17), ("two", 8)):
-            there = lambda s=pans[name], d=right_deg: (
-                s and abs(np.degrees(s[-1].position[0]) + d) < 1
-            )
-            wait_for(there, START_S, name)
+
+        def arrived(name, right_deg):
+            return pans[name] and abs(np.degrees(pans[name][-1].position[0]) + right_deg) < 1
+
+        wait_for(lambda: arrived("one", -17) and arrived("two", 8), START_S, "both heads")

@@ -1,13 +1,13 @@
 """`check` and `calibrate` before a live robot, and a robot across two hosts."""
 
 import os
-import socket
 import subprocess
-import time
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from graph import COMMAND, START_S, Peer, launched, wait_for
+from graph import COMMAND, START_S, launched, wait_for
 from robot import Robot
 
 from tva_gaze.settings import Settings
@@ -80,47 +80,7 @@ def test_calibrate_refuses_a_blank_wall(peer, tmp_path):
     assert "too blank" in text
 
 
-@pytest.fixture
-def other_host(monkeypatch):
-    """Make a second network namespace, joined to this one by a link of its own."""
-    if os.geteuid() or [name for _, name in socket.if_nameindex()] != ["lo"]:
-        pytest.skip("needs root, in a network namespace that has only loopback")
-    holder = subprocess.Popen(["unshare", "--net", "sleep", "300"])
-    wait_for(lambda: os.readlink(f"/proc/{holder.pid}/ns/net") != os.readlink("/proc/self/ns/net"))
-    enter = ["nsenter", "--net", "--target", str(holder.pid)]
-    subprocess.run(
-        f"ip link add near type veth peer name far netns {holder.pid}".split(), check=True
-    )
-    for prefix, link, address in (([], "near", "192.0.2.1/24"), (enter, "far", "192.0.2.2/24")):
-        for words in (f"addr add {address} dev {link}", f"link set {link} up", "link set lo up"):
-            subprocess.run([*prefix, "ip", *words.split()], check=True)
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
-    monkeypatch.setenv("ROS_DOMAIN_ID", "48")
-    peer = Peer()
-    yield peer, enter
-    peer.close()
-    subprocess.run(["ip", "link", "delete", "near"], check=True)
-    holder.kill()
-    holder.wait()
-
-
-def test_the_head_holds_while_the_link_to_perception_is_cut(other_host):
-    (peer, enter), mover = other_host, DEMO_THINGS[0]
-    remote = "nodes:=perception", "compressed:=true", "single_process:=true", "task:=red moving"
-    with (
-        Robot(peer, World(DEMO_THINGS[:1]), Build(), compressed=True) as robot,
-        launched("launch", "robot", "nodes:=head"),
-        launched("launch", "robot", *remote, prefix=enter),
-    ):
-        wait_for(lambda: robot.commands > 12, START_S, "pursuit")
-        subprocess.run([*enter, "ip", "link", "set", "far", "down"], check=True)
-        time.sleep(1.1)
-        resting, count = robot.head.bearing, robot.commands
-        time.sleep(2)
-        assert np.abs(robot.head.bearing - resting).max() < 0.1
-        assert robot.commands == count
-        subprocess.run([*enter, "ip", "link", "set", "far", "up"], check=True)
-        wait_for(
-            lambda: robot.commands > count + 8 and robot.error_deg(mover) < 2, 10, "pursuit again"
-        )
-    assert not robot.unsafe
+@pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces needs root")
+def test_the_head_holds_while_the_link_to_perception_is_cut():
+    script = Path(__file__).with_name("two_hosts.py")
+    subprocess.run(["unshare", "--net", sys.executable, script], check=True, timeout=2 * START_S)

@@ -2,7 +2,20 @@
 
 import numpy as np
 import pytest
-from displays import *
+from displays import (
+    BLUE,
+    GREEN,
+    PX_PER_DEG,
+    RED,
+    WHITE,
+    YELLOW,
+    blank,
+    draw,
+    heading,
+    miss_deg,
+    place,
+    watch,
+)
 
 from tva_gaze.model import Config
 

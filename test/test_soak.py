@@ -81,7 +81,8 @@ def test_tracking_comes_back_after_every_fault(peer):
             if time.monotonic() - start_s >= DURATION_S:
                 break
     print(
-        f"{len(recoveries)} faults, slowest recovery {max(recoveries):.1f} s, {robot.commands} commands, memory {growth:+.1%}"
+        f"{len(recoveries)} faults, slowest recovery {max(recoveries):.1f} s, "
+        f"{robot.commands} commands, memory {growth:+.1%}"
     )
     assert not robot.unsafe
     assert growth < 0.05

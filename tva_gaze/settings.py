@@ -60,7 +60,7 @@ class Settings(Config):
 
     @classmethod
     def load(cls, config: str = "", overrides: Mapping[str, str] | None = None) -> "Settings":
-        """Read a file or a shipped configuration, then apply `name=text` pairs as users type them."""
+        """Read a file or a shipped configuration, then apply values as users type them."""
         settings = cls.from_yaml(config_file(config)) if config else cls()
         if calibration := settings.camera.calibration:  # relative to the file that names it
             path = config_file(config).absolute().parent / Path(calibration).expanduser()

@@ -116,7 +116,8 @@ def calibrate(arguments: Namespace) -> int:
     _report(found, offset_s)
     if not probe.notes and abs(found.fov_deg / camera.fov_deg[0] - 1) > 0.05:
         print(
-            f"The camera's calibration says {camera.fov_deg[0]:.1f} degrees and has precedence: check it."
+            f"The camera's calibration says {camera.fov_deg[0]:.1f} "
+            "degrees and has precedence: check it."
         )
     head = {
         "signs": found.signs,

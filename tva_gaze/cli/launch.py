@@ -34,7 +34,7 @@ def _require_ros() -> None:
 
 
 def _become(process: Process) -> None:
-    """Turn a fork of the launch into `process`, in a session of its own that ends with the launch."""
+    """Turn a fork of the launch into `process`, in its own session, ending with the launch."""
     os.setsid()
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
     if not process.node_argv:
@@ -78,8 +78,9 @@ class _Child:
 
     def signal(self, number: int) -> None:
         """Signal it, and whatever it started."""
-        with suppress(ProcessLookupError):
-            os.killpg(self.running.pid, number)
+        if self.running.pid:
+            with suppress(ProcessLookupError):
+                os.killpg(self.running.pid, number)
 
 
 def _supervise(children: list[_Child]) -> int:

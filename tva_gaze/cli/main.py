@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 from importlib import import_module
+from typing import Any
 
 from ..environment import quiet_libraries
 from ..model.errors import InputError
 
 _TASK_HELP = 'a task file, or words such as "big red moving" (default: moving)'
 _INPUT_HELP = "a video, a picture, a folder of pictures, a bag, a webcam's number or a URL"
-_PAIRS = {"nargs": "*", "metavar": "name:=value"}
+_PAIRS: dict[str, Any] = {"nargs": "*", "metavar": "name:=value"}
 
 
 def _footage_options() -> argparse.ArgumentParser:

@@ -71,12 +71,14 @@ def explain_frame(arguments: Namespace) -> int:
     picture = draw_priority(canvas(frame.image), scene.camera, objects, winner)
     scale, legend = picture.shape[1] / scene.camera.width, []
     print(
-        f"Frame {frame.index}, task {scene.task.name!r}: {len(objects)} objects{', no winner' * (winner < 0)}"
+        f"Frame {frame.index}, task {scene.task.name!r}: "
+        f"{len(objects)} objects{', no winner' * (winner < 0)}"
     )
     for index in sorted(chosen):
         one, (verdict, reasons) = scene.objects[index], explain(objects, index, winner, scene.task)
         print(
-            f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), weight {one.weight:.2f}, match {one.match:.2f}: {verdict}"
+            f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), "
+            f"weight {one.weight:.2f}, match {one.match:.2f}: {verdict}"
         )
         print(f"  {'feature':12}{'value':>15}{'evidence':>10}{'share':>7}")
         for r in reasons:

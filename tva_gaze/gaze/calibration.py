@@ -123,7 +123,8 @@ class Recording:
         gains = np.linalg.svd(mapping)[1]
         if misfit >= 0.25 * np.square(shifts).sum() or gains[1] < max(0.5 * gains[0], 0.05):
             raise InputError(
-                "the images do not follow the joints: is this the head's camera, and is the scene still?"
+                "the images do not follow the joints: "
+                "is this the head's camera, and is the scene still?"
             )
         return lag_s, mapping
 
@@ -152,10 +153,10 @@ class Recording:
         if len(tracks) < 20:
             raise InputError("too few sharp images with texture came during the moves")
         lag_s, mapping = self._first_guess(stamps_s, tracks)
-        # Upright and with true signs, a turn to the left moves the picture right, and one down moves it up.
+        # With true signs, a turn left moves an upright picture right, and a turn down moves it up.
         signs = np.array([1, -np.sign(np.linalg.det(mapping))])
         roll = -math.atan2(mapping[0, 1], mapping[0, 0])
-        # A camera upside down with both signs flipped looks the same: stay near the configured roll.
+        # Upside down with both signs flipped looks the same: stay near the configured roll.
         if math.cos(roll - math.radians(self._head.mount_rpy_deg[0])) < 0:
             signs, roll = -signs, roll - math.copysign(math.pi, roll)
         pair = np.repeat(np.arange(len(tracks)), list(map(len, tracks)))

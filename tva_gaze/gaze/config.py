@@ -97,7 +97,10 @@ class CommandConfig(Section):
     type: str = parameter(
         "trajectory",
         "",
-        "JointTrajectory; Float64MultiArray; a Float64 on each joint's topic; FLIR's JointState; PointStamped",
+        (
+            "JointTrajectory; Float64MultiArray; a Float64 on each "
+            "joint's topic; FLIR's JointState; PointStamped"
+        ),
         choices=("trajectory", "array", "float", "flir", "point"),
     )
     rate_hz: float = parameter(

@@ -124,7 +124,7 @@ class Controller:
         return None if angles is None else (angles, self.joints.rates())
 
     def _state(self, now_s: float) -> tuple[Vector, Vector] | None:
-        """Return where a new plan starts: a stream goes on from itself, a trajectory from the joints."""
+        """Return where a plan starts: a stream from itself, a trajectory from the joints."""
         measured = self._measured(now_s)
         if self._plan is not None and (self._streaming or measured is None):
             return self._plan.at(now_s)

@@ -40,10 +40,11 @@ class _Series:
                 return
         elif value == _FLIR_ERROR and abs(value - values[-1]) > 0.05:
             return
-        elif self._jumps(stamps[-1], values[-1], stamp, value):
-            if suspect is None or abs(value - suspect[1]) >= abs(value - values[-1]):
-                self._suspect = stamp, value
-                return
+        elif self._jumps(stamps[-1], values[-1], stamp, value) and (
+            suspect is None or abs(value - suspect[1]) >= abs(value - values[-1])
+        ):
+            self._suspect = stamp, value
+            return
         stamps.append(stamp)
         values.append(value)
         if stamp - stamps[0] > 2 * _MEMORY_S or len(stamps) > _MAX_SAMPLES:

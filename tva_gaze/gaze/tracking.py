@@ -207,7 +207,7 @@ class Tracker:
         self.tracks["row"][old[paired]] = rows[paired]
         fresh = np.ones(len(objects), bool)
         fresh[rows[paired]] = False
-        if count := np.count_nonzero(fresh):
+        if count := int(np.count_nonzero(fresh)):
             born = np.zeros(count, TRACK)
             born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
             born["direction"], born["matched_s"] = directions[fresh], -np.inf

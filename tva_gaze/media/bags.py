@@ -138,5 +138,6 @@ class Bag(Source):
         if self._joint_topics and not posed:
             names = " and ".join(self._settings.head.joints)
             self.note(
-                f"no joint states of {names} cover the images: see head.joints and camera.stamp_offset_s"
+                f"no joint states of {names} cover the images: "
+                "see head.joints and camera.stamp_offset_s"
             )

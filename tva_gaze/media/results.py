@@ -38,7 +38,8 @@ def json_line(
     texts = [_TEMPLATES[int(row[-1])] % tuple(row[:-1]) for row in rows]
     winner = texts[winner_index] if winner_index >= 0 else "null"
     target = "" if target_id is None else f'"target_id":{target_id or "null"},'
-    return f'{{"frame":{frame},"stamp":{stamp_s:.6f},"winner":{winner},{target}"objects":[{",".join(texts)}]}}\n'
+    head = f'"frame":{frame},"stamp":{stamp_s:.6f},"winner":{winner}'
+    return f'{{{head},{target}"objects":[{",".join(texts)}]}}\n'
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import math
 
 from .colour import opponent_colour
-from .jit import kernel
+from .jit import Index, kernel
 from .records import Array
 
 SUMS = 7
@@ -12,7 +12,9 @@ _opponent_colour = kernel(opponent_colour)
 
 
 @kernel
-def add_cell(sums: Array, row: int, bgr: Array, texture: Array, cell: int, weight: float) -> None:
+def add_cell(
+    sums: Array, row: Index, bgr: Array, texture: Array, cell: Index, weight: float
+) -> None:
     """Add one cell's responses to a row of sums."""
     rg, by, intensity = _opponent_colour(
         float(bgr[cell, 0]), float(bgr[cell, 1]), float(bgr[cell, 2])

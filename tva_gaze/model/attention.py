@@ -50,7 +50,7 @@ class AttentionModel:
         self._motion.reset()
 
     def step(self, frame: Array, stamp: float, pose: "Rotation | None" = None) -> Scene:
-        """Describe a BGR or grey uint8 frame taken at `stamp` seconds, with the camera at `pose`."""
+        """Describe a BGR or grey uint8 frame, taken at `stamp` seconds from `pose`."""
         if not isinstance(self.task, Task):
             raise InputError("the task must be a Task, such as Task.from_words('red moving')")
         stamp = as_number("stamp", stamp)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .config import StaticConfig
 from .disjoint import find, number_sets, unite
-from .jit import kernel
+from .jit import Index, kernel
 from .mosaic import Mosaic
 from .records import Array
 
@@ -17,7 +17,7 @@ MIXED_WEIGHT = 0.02
 
 
 @kernel
-def _distance2(one: Array, i: int, other: Array, j: int) -> float:
+def _distance2(one: Array, i: Index, other: Array, j: Index) -> float:
     blue, green, red = one[i, 0] - other[j, 0], one[i, 1] - other[j, 1], one[i, 2] - other[j, 2]
     return blue * blue + green * green + red * red
 
@@ -97,7 +97,9 @@ def label_downwards(
 
 
 @kernel
-def label_slopes(colours: Array, opposite: Array, c_min: float, labels: Array, doubtful: Array) -> None:
+def label_slopes(
+    colours: Array, opposite: Array, c_min: float, labels: Array, doubtful: Array
+) -> None:
     """Hand each mixed cell to the adjacent region that has the largest share in its colour.
 
     A cell is `doubtful` if that share is below c_min: 0.5 puts a border at half height, and more
@@ -122,7 +124,9 @@ def label_slopes(colours: Array, opposite: Array, c_min: float, labels: Array, d
                             best, least = labels[other], distance
             two_sided = most > least
             waiting[i, 1] = best if two_sided or reach else _UNLABELLED
-            doubtful[cell] = two_sided and math.sqrt(most) < c_min * (math.sqrt(most) + math.sqrt(least))
+            doubtful[cell] = two_sided and math.sqrt(most) < c_min * (
+                math.sqrt(most) + math.sqrt(least)
+            )
         remaining = 0
         for i in range(count):
             labels[waiting[i, 0]] = waiting[i, 1]
@@ -170,7 +174,7 @@ def _region_means(colours: Array, regions: Array, pure: Array, means: Array) -> 
 
 
 @kernel
-def _merge(means: Array, links: Array, one: int, other: int) -> None:
+def _merge(means: Array, links: Array, one: Index, other: Index) -> None:
     one, other = find(links, one), find(links, other)
     one, other = min(one, other), max(one, other)
     if one != other:

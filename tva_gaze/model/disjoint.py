@@ -1,11 +1,11 @@
 """Disjoint sets for kernels. `links[i]` leads towards the lowest member of i's set."""
 
-from .jit import kernel
+from .jit import Index, kernel
 from .records import Array
 
 
 @kernel
-def find(links: Array, item: int) -> int:
+def find(links: Array, item: Index) -> Index:
     """Return the lowest member of the item's set."""
     while links[item] != item:
         links[item] = links[links[item]]
@@ -14,7 +14,7 @@ def find(links: Array, item: int) -> int:
 
 
 @kernel
-def unite(links: Array, one: int, other: int) -> None:
+def unite(links: Array, one: Index, other: Index) -> None:
     """Join the sets of two items."""
     one, other = find(links, one), find(links, other)
     links[max(one, other)] = min(one, other)

@@ -71,7 +71,7 @@ def _consensus(guess: Array, pairs: Array, tolerance: float, weights: Array) -> 
 
 @kernel
 def _normal_equations(pairs: Array, weights: Array) -> Array:
-    """Return [A | b], whose solution is the homography's first eight entries less the identity's."""
+    """Return [A | b] for the homography's first eight entries, less the identity's."""
     normal = np.zeros((8, 9))
     for i in range(len(pairs)):
         x, y, u, v = pairs[i, 0], pairs[i, 1], pairs[i, 2], pairs[i, 3]

@@ -8,12 +8,12 @@ import math
 import numpy as np
 
 from .camera import Camera
-from .jit import kernel
+from .jit import Index, kernel
 from .records import Array, centres
 
 
 @kernel
-def add_patch(moments: Array, row: int, x: float, y: float, area: float, mass: float) -> None:
+def add_patch(moments: Array, row: Index, x: float, y: float, area: float, mass: float) -> None:
     """Add a square patch of `area` pixels, centred on (x, y), with the given mass."""
     moments[row, 0] += mass
     moments[row, 1] += mass * x
@@ -24,7 +24,7 @@ def add_patch(moments: Array, row: int, x: float, y: float, area: float, mass: f
 
 
 @kernel
-def add_ellipse(moments: Array, row: int, forms: Array, source: int, mass: float) -> None:
+def add_ellipse(moments: Array, row: Index, forms: Array, source: int, mass: float) -> None:
     """Add the ellipse in row `source` of `quadratic_forms`, with the given mass."""
     a, b, c = float(forms[source, 2]), float(forms[source, 3]), float(forms[source, 4])
     add_patch(moments, row, float(forms[source, 0]), float(forms[source, 1]), 0.0, mass)
@@ -68,7 +68,7 @@ def quadratic_forms(objects: Array) -> Array:
 
 
 @kernel
-def radius2(forms: Array, row: int, x: float, y: float) -> float:
+def radius2(forms: Array, row: Index, x: float, y: float) -> float:
     """Return a point's squared distance from an ellipse's centre, 1 on its outline."""
     dx, dy = x - forms[row, 0], y - forms[row, 1]
     return forms[row, 2] * dx * dx + forms[row, 3] * dx * dy + forms[row, 4] * dy * dy

@@ -65,10 +65,10 @@ def _gather(movers: Array, forms: Array, groups: Array, moments: Array, merged: 
         sums[row, 0] += mass * movers[i].energy
         sums[row, 1] += mass * math.cos(math.radians(movers[i].direction))
         sums[row, 2] += mass * math.sin(math.radians(movers[i].direction))
-    for row in range(len(merged)):
-        one = merged[row]
-        one.energy, one.dynamic = sums[row, 0] / moments[row, 0], True
-        one.direction = math.degrees(math.atan2(sums[row, 2], sums[row, 1])) % 360
+    for i in range(len(merged)):
+        one = merged[i]
+        one.energy, one.dynamic = sums[i, 0] / moments[i, 0], True
+        one.direction = math.degrees(math.atan2(sums[i, 2], sums[i, 1])) % 360
 
 
 @kernel

@@ -11,6 +11,7 @@ import numpy as np
 
 from .records import Array
 
+Index = int | np.integer[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Serial kernels only: numba's thread pools spin, and abort when two models share a process.

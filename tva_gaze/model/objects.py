@@ -77,6 +77,8 @@ class ProtoObjects(Sequence[ProtoObject]):
             return [ProtoObject.from_record(record) for record in self.records[index]]
         return ProtoObject.from_record(self.records[index])
 
+    __hash__ = None  # type: ignore[assignment]
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 

@@ -146,6 +146,5 @@ def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionC
     edges = cv2.GaussianBlur(edges, (5, 5), 1.0)
     gate = np.sqrt(edges / (edges + _CONTOUR_SATURATION * (cv2.mean(edges)[0] + 0.1)))
     gated = raw * (1 - config.contour_share + config.contour_share * gate)
-    return Salience(
-        *(cv2.GaussianBlur(m, (7, 7), 1.2) for m in (raw, gated)), flow, totals[-1], totals[0]
-    )
+    raw, gated = (cv2.GaussianBlur(each, (7, 7), 1.2) for each in (raw, gated))
+    return Salience(raw, gated, flow, totals[-1], totals[0])

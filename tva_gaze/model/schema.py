@@ -142,9 +142,9 @@ class Section:
                     changes.setdefault(name, {}).update(inner)
                 else:
                     raise InputError(f"{prefix}{name} must hold 'name: value' pairs")
-        for name in changes:
+        for name, inner_values in changes.items():
             if not known[name]:
-                changes[name] = getattr(self, name).updated(changes[name], f"{prefix}{name}.")
+                changes[name] = getattr(self, name).updated(inner_values, f"{prefix}{name}.")
         return replace(self, **changes)
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Parameter, Any]]:

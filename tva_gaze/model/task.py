@@ -199,7 +199,7 @@ class Task:
 
     @cached_property
     def table(self) -> Array:
-        """Return a row an entry: feature, two means, two sigmas, period, flank, pertinence, required."""
+        """Return rows of feature, two means, two sigmas, period, flank, pertinence, required."""
         return np.array(
             [
                 [

@@ -109,8 +109,8 @@ class Window:
         turn = None
         if self._samples and self._config.stabilise:
             last = self._samples[-1]
-            posed = pose is not None and last.pose is not None
-            guess = last.pose.T @ pose if posed else self._last_motion
+            stated = None if pose is None or last.pose is None else last.pose.T @ pose
+            guess, posed = (self._last_motion, False) if stated is None else (stated, True)
             homography, gain, turn = self._egomotion(planes[0], last.planes[0], guess)
             if turn is None and not np.allclose(guess, self._last_motion if posed else IDENTITY):
                 # The guess may be what is wrong: a joint's sign, a clock, a sudden stop.
@@ -153,7 +153,7 @@ class Window:
         return self._maps
 
     def register(self, chosen: list[Sample], described: int) -> tuple[list[Array], Doubt]:
-        """Return, per plane, (frames, h, w) as the described frame's camera would have seen them."""
+        """Return each plane's (frames, h, w), as seen from the frame described."""
         reference = chosen[described]
         inverse = np.linalg.inv(reference.homography) if described else None
         stacks = [np.empty((len(chosen), *plane.shape), np.float32) for plane in reference.planes]

@@ -53,7 +53,10 @@ def silence_cause(node: GazeNode, topic: str, compressed: bool) -> str:
     ]
     publishers = node.get_publishers_info_by_topic(topic)
     if any(IMAGE_TYPES.get(publisher.topic_type) == compressed for publisher in publishers):
-        return f"no images on {topic}, although it has a publisher: is the camera stalled, or the transport dropping large messages?"
+        return (
+            f"no images on {topic}, although it has a publisher: is the camera stalled, "
+            "or the transport dropping large messages?"
+        )
     cause = f"it carries {publishers[0].topic_type}" if publishers else "nothing publishes it"
     hint = (
         f"try {' or '.join(others)}"
@@ -105,6 +108,7 @@ class CameraFeed:
             node.ignore(self._images)
             self._images = self.reliable = None
         if publishers and self._images is None:
+            self._heard_s = time.monotonic()
             kind = CompressedImage if settings.compressed else Image
             qos = QoSProfile(depth=1) if reliable else best_effort(1)
             self._images, self.reliable = (
@@ -138,7 +142,7 @@ class CameraFeed:
                 prepare(self.cameras(message.width, message.height))
 
     def _awaits_info(self) -> bool:
-        """Tell whether a calibration is about to come: a wrong field of view would misdirect the head."""
+        """Tell whether a calibration is about to come, which beats a guessed field of view."""
         if self.cameras.calibration is None and self._info:
             self._info.take()
         self._first_s = self._first_s or self._heard_s

@@ -49,20 +49,29 @@ def camera(probe: Probe) -> Iterator[Finding]:
     if loss > _MAX_LOSS:
         yield (
             FAULT,
-            f"{feed.topic} loses frames: publish it reliably, or give the camera fastdds_shm.xml (docs/robot.md)",
+            (
+                f"{feed.topic} loses frames: publish it reliably, "
+                "or give the camera fastdds_shm.xml (docs/robot.md)"
+            ),
         )
     if is_grey(shot.image):
         yield NOTE, f"{feed.topic} is grey: colour words will match nothing"
     if clock.by_arrival:
         yield (
             FAULT,
-            f"{feed.topic} has zero or repeated stamps: mend the driver, or run `tva-gaze calibrate` to measure its delay",
+            (
+                f"{feed.topic} has zero or repeated stamps: mend the driver, "
+                "or run `tva-gaze calibrate` to measure its delay"
+            ),
         )
     info = probe.resolve_topic_name(settings.info_topic)
     if not probe.notes:
         yield (
             OK,
-            f"{settings.camera.calibration or info}: calibrated, {shot.camera.fov_deg[0]:.1f} degrees wide",
+            (
+                f"{settings.camera.calibration or info}: calibrated, "
+                f"{shot.camera.fov_deg[0]:.1f} degrees wide"
+            ),
         )
     else:
         measured = settings.camera.fov_deg != type(settings.camera).fov_deg
@@ -112,7 +121,10 @@ def joints(probe: Probe) -> Iterator[Finding]:
     else:
         yield (
             OK,
-            f"{topic}: {' and '.join(wanted)}; limits {probe.head.pan_limits} and {probe.head.tilt_limits}",
+            (
+                f"{topic}: {' and '.join(wanted)}; "
+                f"limits {probe.head.pan_limits} and {probe.head.tilt_limits}"
+            ),
         )
     if "description" in probe.problems:
         yield FAULT, probe.problems["description"]
@@ -122,7 +134,10 @@ def stamps(probe: Probe) -> Iterator[Finding]:
     """Judge the images' stamps against the joint states' clock."""
     if probe.leads_s:
         lead_s = median(probe.leads_s)
-        text = f"{probe.feed.topic}: stamps are {abs(lead_s) * 1000:.0f} ms {'behind' if lead_s < 0 else 'ahead of'} the joint states on arrival"
+        text = (
+            f"{probe.feed.topic}: stamps are {abs(lead_s) * 1000:.0f} ms "
+            f"{'behind' if lead_s < 0 else 'ahead of'} the joint states on arrival"
+        )
         fine = -_MAX_LATE_S <= lead_s <= _MAX_EARLY_S
         if fine or (
             probe.settings.camera.stamp_offset_s and -probe.settings.command.max_age_s < lead_s < 0
@@ -131,7 +146,10 @@ def stamps(probe: Probe) -> Iterator[Finding]:
         else:
             yield (
                 FAULT,
-                f"{text}; `tva-gaze calibrate` tells delay from a wrong clock, and sets camera.stamp_offset_s",
+                (
+                    f"{text}; `tva-gaze calibrate` tells delay from a wrong clock, "
+                    "and sets camera.stamp_offset_s"
+                ),
             )
 
 

@@ -190,7 +190,7 @@ def describe(kind: str, given: Mapping[str, str], folder: Path) -> Graph:
         own = {"image": "replay/image", "camera_info": "", "joint_states": "replay/joint_states"}
         plain = {"calibration": "", "rectified": False, "compressed": False, "stamp_offset_s": 0}
         settings = settings.updated({"topics": own, "camera": plain})
-        playing = {
+        playing: dict[str, Any] = {
             "rate": as_number("rate", arguments["rate"], 0.01, 100),
             "loop": as_flag("loop", arguments["loop"]),
         }

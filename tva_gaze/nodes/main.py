@@ -21,7 +21,10 @@ NODES = {
     "virtual_head": "sim.node:VirtualHeadNode",
     "gazebo_bridge": "sim.gazebo_bridge:GazeboBridge",
 }
-GROUPS = {"perception": [_PERCEPTION], "all_in_one": [_PERCEPTION, ("pan_tilt",)]}
+GROUPS: dict[str, list[tuple[str, ...]]] = {
+    "perception": [_PERCEPTION],
+    "all_in_one": [_PERCEPTION, ("pan_tilt",)],
+}
 """Nodes that share a process. Each tuple has a thread, so perception never delays the head."""
 BAD_INPUT = 2
 """The exit status after which a restart would not help."""

@@ -61,7 +61,7 @@ class ViewNode(GazeNode):
         self._timing: deque[tuple[float, float]] = deque(maxlen=60)
         self._feed = CameraFeed(self, active=False)
         self._feed.listeners.append(self._shots.append)
-        self._parameters = self.create_client(SetParameters, "tva/set_parameters")
+        self._tva_parameters = self.create_client(SetParameters, "tva/set_parameters")
         self._enable = self.create_client(SetBool, "enable")
         self.listen(
             msg.Status, "status", LATCHED, lambda message: setattr(self, "_status", message)
@@ -165,7 +165,10 @@ class ViewNode(GazeNode):
         )
         if self._status and len(ranked.objects):
             verdict, reasons = explain(
-                ranked.objects, index, ranked.winner_index, Task.from_text(self._status.task_yaml)
+                ranked.objects,
+                int(index),
+                ranked.winner_index,
+                Task.from_text(self._status.task_yaml),
             )
             reply["why"] = {
                 "id": int(ranked.objects["id"][index]),
@@ -201,7 +204,7 @@ class ViewNode(GazeNode):
 
     def _set(self, name: str, text: str) -> None:
         request = SetParameters.Request(parameters=[Parameter(name, value=text).to_parameter_msg()])
-        result = self._call(self._parameters, request).results[0]
+        result = self._call(self._tva_parameters, request).results[0]
         if not result.successful:
             raise InputError(result.reason)
 

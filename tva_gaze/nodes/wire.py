@@ -104,7 +104,8 @@ class _Reader:
         if data[:2] != _LITTLE_ENDIAN[:2]:
             raise InputError("the message is not little-endian CDR")
         self._data, self._at = memoryview(data)[4:], 0
-        self.header = Header(*self.get("iI", 4), self.text())
+        sec, nanosec = self.get("iI", 4)
+        self.header = Header(sec, nanosec, self.text())
 
     def get(self, layout: str, alignment: int) -> tuple[Any, ...]:
         return struct.unpack(f"<{layout}", self.block(struct.calcsize(f"<{layout}"), alignment))

@@ -125,7 +125,8 @@ class VirtualHeadNode(GazeNode):
         if self._duration_s:
             counts = self.counts
             print(
-                f"{counts['frames']} frames, {counts.get('commands', 0)} commands, {counts['skipped']} refused"
+                f"{counts['frames']} frames, {counts.get('commands', 0)} commands, "
+                f"{counts['skipped']} refused"
             )
         if self._video_path and Path(self._video_path).exists():
             print(f"Video: {self._video_path}")

@@ -20,7 +20,7 @@ def _rotation(right_deg: float, up_deg: float, roll_deg: float = 0.0) -> Array:
 
 def separation_deg(one: Array, other: Array) -> float:
     """Return the angle between two bearings."""
-    return math.degrees(math.acos(min(_rotation(*one)[:, 2] @ _rotation(*other)[:, 2], 1)))
+    return math.degrees(math.acos(min(float(_rotation(*one)[:, 2] @ _rotation(*other)[:, 2]), 1)))
 
 
 @dataclass(frozen=True)
