@@ -11,6 +11,7 @@ from .kinematics import Kinematics, Vector, angle_between
 
 ON_TARGET = math.radians(1.5)
 _SETTLED = math.radians(3)  # per second
+_PASSING = math.radians(6)  # per second
 _RIVAL_S = 0.3
 _LOOK_S = 0.35  # at each stop of a sweep, so that motion can show
 _INHIBITED = math.radians(3)
@@ -122,12 +123,16 @@ class Hold(Behaviour):
         elif best["id"] != self._rival[0]:
             self._rival = (best["id"], now_s)
         else:
-            # A match that appears where the target vanished is most likely the target itself.
-            heir = (
-                failing
-                and angle_between(best["direction"], held["direction"])
+            # A match that appears where the target vanished is most likely the target itself,
+            # unless the target is just passing over something that was there already.
+            near = (
+                angle_between(best["direction"], held["direction"])
                 < _INHIBITED + 2 * held["radius"]
             )
+            passing = math.dist(held["velocity"], best["velocity"]) > _PASSING and held["dynamic"]
+            if failing and near and passing:
+                return
+            heir = failing and near
             free = stayed_s >= self._config.dwell_s and (not failing or held["row"] >= 0)
             if (heir and now_s - held["matched_s"] > (0.1 if held["row"] >= 0 else _RIVAL_S)) or (
                 free and now_s - self._rival[1] >= _RIVAL_S

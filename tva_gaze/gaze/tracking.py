@@ -117,7 +117,7 @@ def _own_part(track: Any, centre: Array, tip: Array, stamp_s: float) -> float:
     if not track.dynamic or length < 1.12 * usual:
         return 0.0
     end = math.sqrt(1 - (usual / length) ** 2) / 2
-    return min(max(2.5 * along / length**2, -end), end)
+    return min(max(1.8 * along / length**2, -end), end)
 
 
 @kernel
@@ -137,7 +137,7 @@ def _correct(
         if t.radius == 0:
             p[0], p[2], t.radius = 1.0, ((20 if one.dynamic else 5) * _DEGREE) ** 2, radius
         part = _own_part(t, directions[t.row], tips[t.row], stamp_s)
-        noise += (0.3 * part * radius) ** 2
+        noise += (0.6 * part * radius) ** 2
         p[0] += (radius - t.radius) ** 2
         if one.dynamic and not t.dynamic:
             p[2] += (8 * _DEGREE) ** 2

@@ -16,6 +16,7 @@ from .records import RECORD, Array, Cells, join
 from .static import StaticResult
 
 _X, _Y, _AREA = 0, 1, 5
+_SOLID = 0.85  # the share of its ellipse that a body fills, and the ground between bodies does not
 _SMALL_PART = 0.2
 _EXPLAINED = 0.06  # static parts that fill this share of a dynamic ellipse replace its outline
 
@@ -28,14 +29,16 @@ def _touch(ones: Array, i: int, others: Array, j: int) -> bool:
 
 
 @kernel
-def bridge(static: Array, dynamic: Array, movers: Array, max_growth: float, links: Array) -> None:
-    """Link dynamic objects that move alike at the front and the back of one static object.
+def bridge(
+    static: Array, filled: Array, dynamic: Array, movers: Array, max_growth: float, links: Array
+) -> None:
+    """Link dynamic objects that move alike at the front and the back of one solid static one.
 
     A plain surface has motion energy only at its leading and trailing edges.
     """
     for s in range(len(static)):
         for i in range(len(dynamic)):
-            if not _touch(static, s, dynamic, i):
+            if filled[s] < _SOLID * static[s, _AREA] or not _touch(static, s, dynamic, i):
                 continue
             heading = math.radians(movers[i].direction)
             dx, dy = math.cos(heading), -math.sin(heading)
@@ -101,6 +104,11 @@ def stage_one(
         hosts[s] = best
         if best >= 0:
             fit = math.exp(-2.5 * least) * min(1.0, dynamic[best, _AREA] / static[s, _AREA]) ** 3
+            # Motion at the rim of a larger body is that body's, unless a better part is found.
+            at_rim = math.exp(-radius2(static, s, dynamic[best, _X], dynamic[best, _Y]))
+            fit = max(
+                fit, 2 * _EXPLAINED * at_rim * min(1.0, dynamic[best, _AREA] / static[s, _AREA])
+            )
             fit *= min(1.0, filled[s] / static[s, _AREA]) ** 6
             add_ellipse(moments, best, static, s, fit * static[s, _AREA])
     for d in range(len(dynamic)):
@@ -188,12 +196,12 @@ class Fusion:
         config = self._config
         parts, movers = quadratic_forms(static.objects), quadratic_forms(dynamic)
         groups = np.arange(len(dynamic), dtype=np.int32)
-        bridge(parts, movers, dynamic, config.max_growth, groups)
+        filled = np.bincount(static.cells.owner + 1, self._patches[2], len(parts) + 1)[1:]
+        bridge(parts, filled, movers, dynamic, config.max_growth, groups)
         merged, moments = _regroup(dynamic, movers, groups)
 
         moments[:] = 0
         hosts = np.empty(len(parts), np.int32)
-        filled = np.bincount(static.cells.owner + 1, self._patches[2], len(parts) + 1)[1:]
         stage_one(
             parts, quadratic_forms(merged), filled, config.th_1, config.max_growth, moments, hosts
         )

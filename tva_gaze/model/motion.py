@@ -13,7 +13,7 @@ from .ellipses import locate
 from .energy import BANDS, band_energy, spatial_taps, temporal_taps
 from .pyramid import Pyramid, level_origin, level_size
 from .records import RECORD, Array
-from .salience import salience
+from .salience import salience, saliency_map
 from .segmentation import segment
 from .window import Window
 
@@ -42,12 +42,6 @@ def _taps(config: MotionConfig, frames: int, described: int) -> list[Array]:
 
 def _fit(image: Array, size: tuple[int, int]) -> Array:
     return image if image.shape[1::-1] == size else cv2.resize(image, size)
-
-
-def _fill(magnitude: Array) -> Array:
-    """Close the gaps between a body's moving edges, for the map that users see."""
-    closed = cv2.morphologyEx(magnitude, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
-    return np.square(cv2.GaussianBlur(np.sqrt(closed), (0, 0), 1.5))
 
 
 def _halve(window: Array) -> Array:
@@ -118,4 +112,4 @@ class MotionPathway:
         maps = salience(bands, intensity, doubt, self._config)
         objects = segment(maps, self._grid, self._shift_step, self._config)
         locate(objects, self._camera)
-        return MotionResult(objects, _fill(maps.magnitude), delay, turn)
+        return MotionResult(objects, saliency_map(maps), delay, turn)

@@ -148,3 +148,18 @@ def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionC
     gated = raw * (1 - config.contour_share + config.contour_share * gate)
     raw, gated = (cv2.GaussianBlur(each, (7, 7), 1.2) for each in (raw, gated))
     return Salience(raw, gated, flow, totals[-1], totals[0])
+
+
+def saliency_map(maps: Salience) -> Array:
+    """Return the magnitude as users see it, spread over whole bodies.
+
+    Limbs and very fast things have energy without a clear direction; it counts where there is
+    directed energy nearby. Then the gaps between a body's moving edges are closed.
+    """
+    undirected = maps.fine / (maps.fine + (_CROWDING * cv2.mean(maps.fine)[0] + 1))
+    nearby = cv2.blur(cv2.blur(maps.raw, (15, 15)), (15, 15))
+    support = np.sqrt(np.maximum(nearby * maps.magnitude / (maps.raw + 1e-6), 0))
+    closed = cv2.morphologyEx(
+        maps.magnitude + undirected * support, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8)
+    )
+    return np.square(cv2.GaussianBlur(np.sqrt(closed), (0, 0), 1.5))

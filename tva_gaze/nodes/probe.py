@@ -77,4 +77,8 @@ def probing(pairs: list[str]) -> Iterator[Probe]:
         options = ["-r", f"__ns:={arguments['namespace']}", "-p", f"config:={config}"]
         simulated = as_flag("use_sim_time", arguments["use_sim_time"])
         with ros_context(["probe", "--ros-args", *options, "-p", f"use_sim_time:={simulated}"]):
-            yield Probe()
+            probe = Probe()
+            try:
+                yield probe
+            finally:
+                probe.destroy_node()

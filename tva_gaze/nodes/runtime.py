@@ -147,6 +147,8 @@ class Loop:
             for node in self._nodes:
                 node.close()
             self._executor.shutdown()
+            for node in self._nodes:
+                node.destroy_node()  # or its shared memory stays behind
 
 
 def spin_threads(groups: list[list["GazeNode"]], stop: threading.Event) -> None:
