@@ -125,6 +125,16 @@ def test_time_comes_from_stamps(speed):
         assert winner.energy == pytest.approx(winners[1].energy, rel=0.35)
 
 
+def test_a_faint_mover_is_seen_beside_a_strong_one():
+    def render(t):
+        image = draw(
+            blank(130), place(12, 0) + heading(90) * 12 * PX_PER_DEG * t, (255, 255, 255), 3
+        )
+        return draw(image, place(12, 180) + heading(0) * 12 * PX_PER_DEG * t, (50, 175, 50))
+
+    assert miss_deg(watch(render, "green moving")[-1].winner, place(12, 180)) < 1
+
+
 def test_lost_frames_and_a_gap_are_not_motion():
     model = AttentionModel(CAMERA)
     kept = np.flatnonzero(np.random.default_rng(0).random(40) > 0.3)

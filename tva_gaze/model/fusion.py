@@ -17,6 +17,7 @@ from .static import StaticResult
 
 _X, _Y, _AREA = 0, 1, 5
 _SOLID = 0.85  # the share of its ellipse that a body fills, and the ground between bodies does not
+_VIVID = 6.0  # a red car is red, whatever its windows and tyres add to the mean
 _SMALL_PART = 0.2
 _EXPLAINED = 0.06  # static parts that fill this share of a dynamic ellipse replace its outline
 
@@ -151,9 +152,9 @@ def measure_ellipses(forms: Array, patches: Array, cells: Cells, sums: Array) ->
         for cell in range(len(radii)):
             if radii[cell] < 1:
                 weight = patches[2, cell] * (1 - radii[cell]) ** 2
-                add_cell(sums, row, cells.bgr, cells.texture, cell, weight)
+                add_cell(sums, row, cells.bgr, cells.texture, cell, weight, _VIVID)
         if sums[row, 0] == 0:
-            add_cell(sums, row, cells.bgr, cells.texture, radii.argmin(), 1.0)
+            add_cell(sums, row, cells.bgr, cells.texture, radii.argmin(), 1.0, 0.0)
 
 
 @kernel

@@ -103,13 +103,13 @@ class MotionPathway:
             blank = np.zeros((self._size[1] // 2, self._size[0] // 2), np.float32)
             return MotionResult(np.zeros(0, RECORD), blank, delay, turn)
         (window, *colours), doubt = self._window.register(chosen, described)
-        intensity = window[described]
+        planes = [stack[described] for stack in (window, *colours)]
         bands = []
         for band, in_time in enumerate(_taps(self._config, len(chosen), described)):
             bands.append(band_energy([window, *colours * (band == 1)], in_time, self._in_space))
             if band + 1 < BANDS:
                 window = _halve(window)
-        maps = salience(bands, intensity, doubt, self._config)
+        maps = salience(bands, planes, doubt, self._config)
         objects = segment(maps, self._grid, self._shift_step, self._config)
         locate(objects, self._camera)
         return MotionResult(objects, saliency_map(maps), delay, turn)

@@ -120,8 +120,11 @@ def _artefacts(contours: Array, intensity: Array, doubt: Doubt, band: int) -> Ar
     return energy
 
 
-def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionConfig) -> Salience:
-    """Combine the `band_energy` of each band, finest first; `intensity` is the frame described."""
+def salience(
+    bands: list[Array], planes: list[Array], doubt: Doubt, config: MotionConfig
+) -> Salience:
+    """Combine the `band_energy` of each band, finest first; `planes` are the frame described."""
+    intensity, *colours = planes
     edges = cv2.pyrDown(_gradient2(intensity))
     contours = [edges, cv2.pyrDown(edges)]
     contours.append(cv2.pyrDown(contours[1]))
@@ -143,7 +146,7 @@ def salience(bands: list[Array], intensity: Array, doubt: Doubt, config: MotionC
         raw = length + cv2.pyrUp(raw) if raw.size else length
         flow = vector + cv2.pyrUp(flow) if flow.size else vector
     # A one-sided window trails its object. The contours of this very frame do not.
-    edges = cv2.GaussianBlur(edges, (5, 5), 1.0)
+    edges = cv2.GaussianBlur(sum(map(_gradient2, colours), edges), (5, 5), 1.0)
     gate = np.sqrt(edges / (edges + _CONTOUR_SATURATION * (cv2.mean(edges)[0] + 0.1)))
     gated = raw * (1 - config.contour_share + config.contour_share * gate)
     raw, gated = (cv2.GaussianBlur(each, (7, 7), 1.2) for each in (raw, gated))

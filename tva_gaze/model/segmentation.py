@@ -15,7 +15,7 @@ _SADDLE = 0.5  # of the lower peak: a deeper valley keeps two clusters apart
 _COMMON_FATE = 0.3  # the least cosine between the directions of clusters that join
 _OUTLINE = 0.2  # of a cluster's own peak
 _TRAIL = 3.0  # in points of the map: how far a fast mover is ahead of its energy
-_LOUD = 0.2  # the magnitude that is energy 1; a higher maximum does not raise the threshold
+_LOUD = 0.2  # the magnitude that is energy 1; beyond half of it, the threshold rises no further
 
 
 @kernel
@@ -148,7 +148,7 @@ def segment(maps: Salience, grid: Array, step: int, config: MotionConfig) -> Arr
     if maps.raw.max() < max(config.min_energy, 1e-9):
         return np.zeros(0, RECORD)
     energy, width = maps.magnitude.ravel(), maps.magnitude.shape[1]
-    floor = config.threshold * min(float(energy.max()), _LOUD)
+    floor = config.threshold * min(float(energy.max()), _LOUD / 2)
     links = np.arange(len(energy), dtype=np.int32)
     mean_shift(maps.magnitude, maps.flow, floor, step, links)
     modes = _summarise(energy, maps.raw.ravel(), maps.flow.reshape(-1, 2), floor, links)

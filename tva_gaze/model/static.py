@@ -63,7 +63,7 @@ def _measure(patches: Array, cells: Cells, pure: Array, moments: Array, sums: Ar
             x, y, area = float(patches[0, cell]), float(patches[1, cell]), float(patches[2, cell])
             add_patch(moments, np.int64(row), x, y, area, area)
             weight = area if pure[cell] else area * MIXED_WEIGHT
-            add_cell(sums, np.int64(row), cells.bgr, cells.texture, cell, weight)
+            add_cell(sums, np.int64(row), cells.bgr, cells.texture, cell, weight, 0.0)
 
 
 class StaticPathway:

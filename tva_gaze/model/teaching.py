@@ -20,6 +20,7 @@ from .tva import sensory_evidence
 from .words import WORDS, Entries
 
 _SIGMAS = np.array([0.12, 0.12, 0.2])  # of RG, BY and intensity, under changing light
+_MIN_MATCH = 0.05  # one example says little about how the colour varies
 _MAX_PARTS = 2
 _MIN_CONTRAST = 0.04
 
@@ -137,4 +138,4 @@ def describe(
     for entry in entries:
         entry["pertinence"] *= _rarity(entry, rest)
     features = [{key: _rounded(value) for key, value in entry.items()} for entry in entries]
-    return {"features": features}
+    return {"features": features, "min_match": _MIN_MATCH}
