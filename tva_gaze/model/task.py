@@ -185,7 +185,9 @@ class Task:
 
     def to_yaml(self) -> str:
         """Return the text of a task file, one entry a line."""
-        head = yaml.safe_dump({"name": self.name, "min_match": self.min_match}, sort_keys=False)
+        head = yaml.safe_dump(
+            {"name": self.name, "min_match": self.min_match}, sort_keys=False, allow_unicode=True
+        )
         lines = [
             yaml.safe_dump(e.to_dict(), default_flow_style=True, sort_keys=False, width=1000)
             for e in self.entries
