@@ -41,7 +41,7 @@ def _roc(data: Path) -> Iterator[list[object]]:
     axes = Figure(figsize=(5, 5), layout="constrained").add_subplot(
         xlabel="False positives", ylabel="True positives"
     )
-    # The first frames of a clip have a short history, and clips under 20 frames give nothing.
+    # The symmetric window leaves nothing to score in a clip of under 20 frames.
     for octaves, published in ((0.8, "lower"), (1.0, "0.8751"), (1.2, "lower")):
         row = []
         for name, config in (("papers' settings", PAPER), ("defaults", Config())):
