@@ -156,10 +156,10 @@ def test_identity_survives_a_saccade_and_an_occlusion():
     assert len({int(d.target["id"][0]) for _, d in log.decisions[3:]}) == 1
 
 
-def test_a_jittering_centred_target_causes_no_command():
-    assert (
-        not Loop(World((Thing(0, 0, swing_deg=(0.2, 0.1), period_s=0.37),)), "red").run(6).commands
-    )
+@pytest.mark.parametrize("period_s", [0.37, 0.083])
+def test_a_jittering_centred_target_causes_no_command(period_s):
+    target = Thing(0, 0, swing_deg=(0.2, 0.1), period_s=period_s)
+    assert not Loop(World((target,)), "red").run(60).commands
 
 
 def test_a_target_out_of_reach_is_passed_over():

@@ -18,6 +18,7 @@ from .view import AHEAD, Goal, View
 _POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
 _MAX_CANDIDATES = 24
 _ANTICIPATION_S = 0.15
+_LINGER_S = 0.9
 _RATE_STEP_S = 0.05
 
 
@@ -70,6 +71,7 @@ class Gaze:
         self._target: Array | None = None
         self._acquired_id = 0
         self._pursuing = False
+        self._anchor = 0, np.zeros(3), 0.0, -math.inf
 
     def _advance(self, view: View, pose: Vector) -> tuple[float, float]:
         """Move what is remembered to this frame; return the time step and the head's speed."""
@@ -135,15 +137,29 @@ class Gaze:
         known = {int(track["id"]): track for track in (*candidates, *held)}
         return Situation(view.stamp_s, known, candidates, axis, speed)
 
+    def _jitter_centre(self, track: np.void, stamp_s: float) -> Vector | None:
+        """Return the place about which a track only jitters, or None if it has lately travelled."""
+        direction, (known, centre, then_s, left_s) = track["direction"], self._anchor
+        if known != track["id"]:
+            centre, left_s = direction, -math.inf
+        elif angle_between(centre, direction) > 1.5 * math.radians(self.config.dead_band_deg):
+            centre, left_s = direction, stamp_s
+        centre = centre + (direction - centre) * min(max(stamp_s - then_s, 0) / _LINGER_S, 1)
+        self._anchor = int(track["id"]), centre / math.hypot(*centre), stamp_s, left_s
+        return None if stamp_s - left_s < _LINGER_S else self._anchor[1]
+
     def _pursue(self, track: np.void, view: View) -> Goal:
         """Aim at a track, with its rate if that is more than noise."""
         near_pan = 0.0 if view.angles is None else view.angles[0]
         direction, velocity = track["direction"], track["velocity"]
+        centre = self._jitter_centre(track, view.stamp_s)
+        direction = centre if centre is not None and track["dynamic"] else direction
         angles = self._kinematics.aim(direction, near_pan)
         least = max(
             math.radians(1.5 if track["dynamic"] else 4), 1.5 * math.sqrt(track["covariance"][2])
         )
         self._pursuing = math.hypot(*velocity) > least or (self._pursuing and track["dynamic"])
+        self._pursuing &= centre is None
         # The mean rate over the time that the head needs to answer.
         velocity = (velocity + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
         if math.hypot(*self._base_rate) > math.radians(3):
