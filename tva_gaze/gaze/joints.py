@@ -83,14 +83,11 @@ class JointHistory:
         self._kinematics, self._signs = Kinematics(config), np.array(config.signs)
         self._series = {name: _Series(config.max_speed) for name in config.joints}
 
-    def add(self, stamp_s: float, names: Sequence[str], positions: Sequence[float]) -> bool:
-        """Take one message; tell whether it held a reading of the head."""
-        used = False
+    def add(self, stamp_s: float, names: Sequence[str], positions: Sequence[float]) -> None:
+        """Take one message."""
         for name, position in zip(names, positions, strict=False):
             if name in self._series and abs(position) < 100:  # false for NaN too
                 self._series[name].add(stamp_s, float(position))
-                used = True
-        return used
 
     @property
     def newest_s(self) -> float:

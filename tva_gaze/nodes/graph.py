@@ -13,6 +13,7 @@ import yaml
 from ..model.errors import InputError, unknown
 from ..model.schema import as_flag, as_number
 from ..settings import Settings
+from .main import PERCEPTION
 
 ALIASES = {
     "behaviour": "gaze.behaviour",
@@ -69,7 +70,6 @@ ARGUMENTS = {
 }
 """Each launch's arguments, with default and description."""
 _NODE = [sys.executable, "-m", "tva_gaze.nodes"]
-_PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
 
 
 @dataclass(frozen=True)
@@ -209,8 +209,8 @@ def describe(kind: str, given: Mapping[str, str], folder: Path) -> Graph:
     (folder / "config.yaml").write_text(settings.to_yaml(), "utf-8")
 
     parts = {
-        "all": ["all_in_one"] if single else [*_PERCEPTION, "pan_tilt"],
-        "perception": ["perception"] if single else [*_PERCEPTION],
+        "all": ["all_in_one"] if single else [*PERCEPTION, "pan_tilt"],
+        "perception": ["perception"] if single else [*PERCEPTION],
         "head": ["pan_tilt"],
     }
     part = "perception" if kind == "replay" else arguments.get("nodes", "all")

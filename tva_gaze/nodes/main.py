@@ -9,7 +9,7 @@ from importlib import import_module
 from ..environment import prepare_transport, quiet_libraries
 from ..model.errors import InputError, unknown
 
-_PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
+PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
 NODES = {
     "static_features": "nodes.pathways:StaticFeatures",
     "motion_energy": "nodes.pathways:MotionEnergy",
@@ -22,8 +22,8 @@ NODES = {
     "gazebo_bridge": "sim.gazebo_bridge:GazeboBridge",
 }
 GROUPS: dict[str, list[tuple[str, ...]]] = {
-    "perception": [_PERCEPTION],
-    "all_in_one": [_PERCEPTION, ("pan_tilt",)],
+    "perception": [PERCEPTION],
+    "all_in_one": [PERCEPTION, ("pan_tilt",)],
 }
 """Nodes that share a process. Each tuple has a thread, so perception never delays the head."""
 BAD_INPUT = 2

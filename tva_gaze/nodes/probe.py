@@ -27,7 +27,6 @@ class Probe(GazeNode):
         """With the limits of the robot's description."""
         self.joints = JointHistory(self.head)
         self.joint_names: set[str] = set()
-        self.joint_messages = 0
         self.shot: Shot | None = None
         self.leads_s: list[float] = []
         """For each image, its capture time less the newest joint state's."""
@@ -57,7 +56,7 @@ class Probe(GazeNode):
     def _on_joints(self, data: bytes) -> None:
         stamp_s, names, positions = unpack_joint_state(data)
         self.joint_names.update(names)
-        self.joint_messages += self.joints.add(stamp_s or self.now_s(), names, positions)
+        self.joints.add(stamp_s or self.now_s(), names, positions)
 
     def spin(self, duration_s: float, until: Callable[[], object] = lambda: False) -> None:
         """Listen for a while."""
