@@ -30,7 +30,8 @@ if(NOT TVA_GAZE_INTERFACES_ONLY)
     PATTERN "*.so" EXCLUDE)
   install(PROGRAMS scripts/tva-gaze DESTINATION bin)
 endif()
-foreach(node static_features motion_energy fusion tva pan_tilt all_in_one view virtual_head)
+foreach(node static_features motion_energy fusion tva pan_tilt
+    perception all_in_one view virtual_head)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 install(DIRECTORY launch config resource DESTINATION share/${PROJECT_NAME}

@@ -58,7 +58,7 @@ class Robot(GazeNode):
         )
         self.every(1 / rate_hz, self._send_image)
         self.every(0.01, self._send_joints)
-        self._loop = Loop([self])
+        self.loop = Loop([self])
 
     def _send_image(self) -> None:
         frame, header = self._frames[len(self.sent) % len(self._frames)], Header.at(self.now_s())
@@ -75,12 +75,6 @@ class Robot(GazeNode):
             JointState(header=self.header(), name=self.settings.head.joints, position=[0.0, 0.0])
         )
 
-    def spin(self, duration_s: float, until_answered: bool = False) -> None:
-        """Run for a while."""
-        end_s = time.monotonic() + duration_s
-        while time.monotonic() < end_s and not (until_answered and self.answered):
-            self._loop.once()
-
 
 @contextmanager
 def _started(argv: list[str], robot: Robot, **environment: str) -> Iterator[psutil.Process]:
@@ -88,24 +82,24 @@ def _started(argv: list[str], robot: Robot, **environment: str) -> Iterator[psut
         argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
     )
     try:
-        robot.spin(90, until_answered=True)
+        robot.loop.spin(90, until=lambda: robot.answered)
         yield process
     finally:
         process.send_signal(signal.SIGINT)
         process.wait()
-        robot.destroy_node()
+        robot.loop.close()
 
 
 def _measure(name: str, argv: list[str], frames: list[Array], rate_hz: float = 30) -> list[object]:
     answer = (PointStamped, "/point") if argv is _YARDSTICK else (ProtoObjectArray, "priority_map")
     robot = Robot(frames, rate_hz, answer, "compressed:=true" in argv)
     with _started(argv, robot) as process:
-        robot.spin(2)
+        robot.loop.spin(2)
         nodes = process.children() or [process]
         first, used_s = len(robot.sent), sum(sum(node.cpu_times()[:2]) for node in nodes)
-        robot.spin(_MEASURED_S)
+        robot.loop.spin(_MEASURED_S)
         last, used_s = len(robot.sent), sum(sum(node.cpu_times()[:2]) for node in nodes) - used_s
-        robot.spin(0.3)
+        robot.loop.spin(0.3)
         megabytes = sum(node.memory_info().rss for node in nodes) / 1e6
     delays = [
         1000 * (robot.answered[k] - sent)

@@ -61,11 +61,9 @@ def _race(
 
 def _crowd(count: int) -> list[Array]:
     rng = np.random.default_rng(0)
-    places, steps, colours = (
-        rng.uniform(0, VGA, (count, 2)),
-        rng.normal(0, 3, (count, 2)),
-        rng.integers(0, 256, (count, 3)),
-    )
+    places = rng.uniform(0, VGA, (count, 2))
+    steps = rng.normal(0, 3, (count, 2))
+    colours = rng.integers(0, 256, (count, 3))
     frames = [np.full((*VGA[::-1], 3), 120, np.uint8) for _ in range(50)]
     for index, frame in enumerate(frames):
         for place, colour in zip((places + index * steps) % VGA, colours.tolist(), strict=True):
@@ -102,11 +100,9 @@ def _scenes(data: Path | None) -> Iterator[list[object]]:
 
 def _stages(frames: list[Array]) -> Iterator[list[object]]:
     camera, config = Camera.from_fov(*VGA, FOV_DEG), Config()
-    static, motion, fusion = (
-        StaticPathway(camera, config),
-        MotionPathway(camera, config),
-        Fusion(camera, config),
-    )
+    static = StaticPathway(camera, config)
+    motion = MotionPathway(camera, config)
+    fusion = Fusion(camera, config)
     marks, reads = [], []
     for index, frame in enumerate(frames):
         laps = [time.process_time()]

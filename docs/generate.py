@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from tva_gaze.nodes.graph import ALIASES, ARGUMENTS
+from tva_gaze.nodes.arguments import ALIASES, LAUNCHES, listed
 from tva_gaze.settings import Settings, inline_yaml
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,21 +31,17 @@ def reference() -> str:
         ]
         page += f"\n## {section}\n\n{getattr(settings, section).__doc__}\n\n"
         page += _table(["Name", "Default", "Unit", "Range", "Description"], rows)
-    arguments = {name: entry for own in ARGUMENTS.values() for name, entry in own.items()}
+    arguments: dict[tuple[str, str, str], list[str]] = {}
+    for launch in LAUNCHES:
+        for argument in listed(launch):
+            arguments.setdefault(argument, []).append(launch)
     rows = [
-        [
-            f"`{name}`",
-            f"`{default}`" * bool(default),
-            ", ".join(k for k in ARGUMENTS if name in ARGUMENTS[k]),
-            text,
-        ]
-        for name, (default, text) in arguments.items()
+        [f"`{name}`", default and f"`{default}`", ", ".join(launches), text]
+        for (name, default, text), launches in arguments.items()
     ]
     rows += [[f"`{name}`", "", "all", f"Short for `{full}`"] for name, full in ALIASES.items()]
-    return (
-        f"{page}\n## Launch "
-        f"arguments\n\n{_table(['Name', 'Default', 'Launches', 'Description'], rows)}"
-    )
+    page += "\n## Launch arguments\n\n"
+    return page + _table(["Name", "Default", "Launches", "Description"], rows)
 
 
 FILES = {

@@ -2,11 +2,14 @@
 
 import array
 import os
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
+import urllib.error
+import urllib.request
 from collections import defaultdict
 from contextlib import contextmanager
 
@@ -56,6 +59,18 @@ def image_message(pixels, time_s, encoding="bgr8"):
     )
 
 
+def page_status(url, data=None, **headers):
+    """Return the HTTP status of a request to the live page, or None if nothing listens."""
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json"} | named)
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            reply.read()
+            return reply.status
+    except urllib.error.URLError as error:
+        return getattr(error, "code", None)
+
+
 class Launch:
     def __init__(self, argv):
         self.process = subprocess.Popen(
@@ -84,6 +99,10 @@ class Launch:
 
     def says(self, text, timeout_s=10):
         wait_for(lambda: text in self.output, timeout_s, repr(text))
+
+    def page(self):
+        self.says("Live page", START_S)
+        return re.search(r"http://localhost:\d+/", self.output).group()
 
     def finish(self, timeout_s):
         status = self.process.wait(timeout_s)

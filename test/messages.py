@@ -30,10 +30,8 @@ def _planes(bgr, encoding):
     if name[0] in "rb":
         return [np.dstack([colours[letter] for letter in name])]
     y = 16 + 0.257 * red + 0.504 * green + 0.098 * blue
-    u, v = (
-        128 - 0.148 * red - 0.291 * green + 0.439 * blue,
-        128 + 0.439 * red - 0.368 * green - 0.071 * blue,
-    )
+    u = 128 - 0.148 * red - 0.291 * green + 0.439 * blue
+    v = 128 + 0.439 * red - 0.368 * green - 0.071 * blue
     return {
         "uyvy": [np.dstack([u[:, ::2], y[:, ::2], v[:, ::2], y[:, 1::2]])],
         "yuyv": [np.dstack([y[:, ::2], u[:, ::2], y[:, 1::2], v[:, ::2]])],

@@ -20,7 +20,7 @@ from tva_gaze.sim.world import DEMO_THINGS, Thing, World, generated_panorama
 def record(head):
     config = Settings().head
     recording, planner = Recording(config), Planner(gentle(config))
-    for place in stops(planner.kinematics, head.servos.positions):
+    for place in stops(config, head.servos.positions):
         plan = planner.follow(
             head.time_s, (head.servos.positions, AHEAD), lambda _, p=place: p, AHEAD, 0
         )

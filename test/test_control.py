@@ -88,10 +88,8 @@ def test_pairing_keeps_the_slower_rate_and_shifts_to_the_static_instant():
     pairing, pairs, rng = Pairing(HEAD), [], np.random.default_rng(0)
     statics = [index for index in range(300) if rng.random() < 14 / 30]
     for index in range(300):
-        view, mover = (
-            View(index / 30, CAMERA, np.array([index / 300, 0]), Odometry(np.eye(3))),
-            some_objects()[:1],
-        )
+        view = View(index / 30, CAMERA, np.array([index / 300, 0]), Odometry(np.eye(3)))
+        mover = some_objects()[:1]
         mover["x"], mover["y"] = 20 + 2 * index, 240
         if index in statics:
             pairing.add_static(view, index)
@@ -120,10 +118,8 @@ EVENTS = st.lists(
 @pytest.mark.parametrize("kind", ["trajectory", "array"])
 @given(st.tuples(st.floats(-1.6, 1.6), st.floats(-0.9, 0.9)), EVENTS, st.floats(0.005, 0.2))
 def test_no_command_passes_a_limit(kind, start, events, lag_s):
-    controller, servos = (
-        Controller(HEAD, CommandConfig(type=kind), 0.5),
-        Servos(NAMES, lag_s, start),
-    )
+    controller = Controller(HEAD, CommandConfig(type=kind), 0.5)
+    servos = Servos(NAMES, lag_s, start)
     bound, stream, now_s = np.maximum(HIGH, np.abs(start)) + 1e-6, [], 0.0
 
     def send(command):

@@ -48,10 +48,8 @@ class Truth:
                 n: np.array([p.position.x, p.position.y, p.position.z]) for n, p in poses.items()
             } | STILL
             q = poses["tilt_link"].orientation
-            axis, way = (
-                Rotation.from_quat([q.x, q.y, q.z, q.w]).apply([1, 0, 0]),
-                places[name] - places["tilt_link"],
-            )
+            axis = Rotation.from_quat([q.x, q.y, q.z, q.w]).apply([1, 0, 0])
+            way = places[name] - places["tilt_link"]
             errors.append(np.degrees(np.arccos(min(axis @ way / np.linalg.norm(way), 1))))
         return np.array(errors)
 

@@ -193,11 +193,9 @@ def test_real_calibration_files(tmp_path):
         )
         assert Calibration.from_yaml(tmp_path / "saved.yaml") == calibration
         camera = calibration.camera(calibration.width, calibration.height, rectified=False)
-        model, x, y = (
-            AttentionModel(camera, Task.from_words("red moving")),
-            0.8 * camera.width,
-            0.3 * camera.height,
-        )
+        model = AttentionModel(camera, Task.from_words("red moving"))
+        x = 0.8 * camera.width
+        y = 0.3 * camera.height
         for index in range(-7, 1):
             scene = model.step(
                 draw(

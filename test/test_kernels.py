@@ -24,10 +24,8 @@ Y, X = np.indices((480, 640))
 
 def field(rings, cell):
     """Return the degrees right of and below a field's centre, and equation 2's envelope."""
-    dx, dy = (
-        (X - rings.pixels[cell, 0]) / rings.px_per_deg[cell, 0],
-        (Y - rings.pixels[cell, 1]) / rings.px_per_deg[cell, 1],
-    )
+    dx = (X - rings.pixels[cell, 0]) / rings.px_per_deg[cell, 0]
+    dy = (Y - rings.pixels[cell, 1]) / rings.px_per_deg[cell, 1]
     width = 1.324 * rings.period_deg[cell]
     envelope = np.exp(-4 * np.log(2) * (dx**2 + dy**2) / width**2)
     return dx, dy, envelope / envelope.sum()

@@ -28,8 +28,7 @@ import tva_gaze
 from tva_gaze.model import AttentionModel, Camera, Config, InputError, Task, warmup
 from tva_gaze.model.explanation import explain
 from tva_gaze.model.fusion import Fusion
-from tva_gaze.model.records import RECORD
-from tva_gaze.model.static import StaticResult
+from tva_gaze.model.records import RECORD, StaticResult
 
 
 def objects_with(image=None, **values):
@@ -155,11 +154,9 @@ def test_any_size_finds_the_mover(size, fov):
     model = AttentionModel(Camera.from_fov(*size, fov), Task.from_words("red moving"))
     half = max(min(size) // 12, 4)
     for index in range(8):
-        frame, x, y = (
-            np.full((*size[::-1], 3), 120, np.uint8),
-            size[0] // 2 + index * max(size[0] // 200, 1),
-            size[1] // 2,
-        )
+        frame = np.full((*size[::-1], 3), 120, np.uint8)
+        x = size[0] // 2 + index * max(size[0] // 200, 1)
+        y = size[1] // 2
         frame[y - half : y + half, x - half : x + half] = RED
         scene = model.step(frame, index / 30)
     assert np.hypot(scene.winner.x - x, scene.winner.y - y) < half

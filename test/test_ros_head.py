@@ -39,10 +39,8 @@ def test_the_demo_follows_the_red_mover(peer, tmp_path):
 
 
 def test_handing_over_and_a_dead_node(peer):
-    commands, joints = (
-        peer.record(JointTrajectory, "sim/joint_trajectory"),
-        peer.record(JointState, "sim/joint_states"),
-    )
+    commands = peer.record(JointTrajectory, "sim/joint_trajectory")
+    joints = peer.record(JointState, "sim/joint_states")
     states = peer.record(HeadState, "head_state", LATCHED)
     with launched("launch", "sim", "task:=red moving", "enabled:=false") as launch:
         saccades = peer.record(Saccade, "saccade")

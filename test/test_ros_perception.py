@@ -82,10 +82,8 @@ def test_footage_comes_out_as_the_models_own_objects(peer, frames, single):
 
 def test_tasks_displays_and_bad_input_on_a_live_graph(peer, frames):
     images = peer.node.create_publisher(Image, "/camera/image_raw", 5)
-    maps, status = (
-        peer.record(ProtoObjectArray, "priority_map"),
-        peer.record(Status, "status", LATCHED),
-    )
+    maps = peer.record(ProtoObjectArray, "priority_map")
+    status = peer.record(Status, "status", LATCHED)
     diagnostics = peer.record(DiagnosticArray, "/diagnostics")
 
     def winner_after(messages):

@@ -53,10 +53,8 @@ def test_check_names_each_fix_and_moves_nothing(peer):
 
 
 def test_calibrate_asks_and_writes_what_launch_takes(peer, tmp_path):
-    out, build = (
-        tmp_path / "head.yaml",
-        Build(Lens(fov_deg=75, roll_deg=12), signs=(1, -1), stamp_error_s=-0.3),
-    )
+    out = tmp_path / "head.yaml"
+    build = Build(Lens(fov_deg=75, roll_deg=12), signs=(1, -1), stamp_error_s=-0.3)
     with Robot(peer, World(DEMO_THINGS), build) as robot:
         assert "behind the joint states on arrival; `tva-gaze calibrate`" in command("check")[1]
         assert command("calibrate", "--out", out, answer="\n")[0] == 1
@@ -78,6 +76,13 @@ def test_calibrate_refuses_a_blank_wall(peer, tmp_path):
         status, text = command("calibrate", "--yes", "--out", tmp_path / "head.yaml")
     assert (status, robot.commands) == (1, 0)
     assert "too blank" in text
+
+
+def test_calibrate_refuses_a_head_far_outside_the_limits(peer, tmp_path):
+    with Robot(peer, World(), Build(start=(2.4, 0))) as robot:
+        status, text = command("calibrate", "--yes", "--out", tmp_path / "head.yaml")
+    assert (status, robot.commands) == (1, 0)
+    assert "pan 2.40" in text
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces needs root")

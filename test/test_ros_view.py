@@ -1,14 +1,11 @@
 """The live page, in real Chromium, on the virtual head."""
 
 import os
-import re
 import shutil
-import urllib.error
-import urllib.request
 
 import psutil
 import pytest
-from graph import LATCHED, START_S, launched, wait_for
+from graph import LATCHED, START_S, launched, page_status, wait_for
 from playwright.sync_api import expect, sync_playwright
 
 from tva_gaze.model import Task
@@ -26,21 +23,14 @@ QUIET = [
 ]
 
 
-def address(launch):
-    launch.says("Live page", START_S)
-    return re.search(r"http://localhost:\d+/", launch.output).group()
-
-
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
 def test_the_page_shows_and_steers(peer, tmp_path):
-    status, head = (
-        peer.record(Status, "status", LATCHED),
-        peer.record(HeadState, "head_state", LATCHED),
-    )
+    status = peer.record(Status, "status", LATCHED)
+    head = peer.record(HeadState, "head_state", LATCHED)
     shots = os.environ.get("TVA_GAZE_SCREENSHOTS", tmp_path)
     arguments = "view:=true", "view_port:=0", "task:=red moving", "single_process:=true"
     with launched("launch", "sim", *arguments) as launch, sync_playwright() as playwright:
-        url, errors = address(launch), []
+        url, errors = launch.page(), []
         wait_for(lambda: status and status[-1].state == "fixating", START_S)
         assert peer.node.count_subscribers("/tva_gaze/sim/image") == 1
         page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page(
@@ -106,23 +96,10 @@ def test_the_page_shows_and_steers(peer, tmp_path):
 
 def test_only_this_machines_own_page_is_answered():
     with launched("launch", "robot", "nodes:=head", "view:=true", "view_port:=0") as launch:
-        url = address(launch)
+        url = launch.page()
 
         def status(path, data=None, **headers):
-            request = urllib.request.Request(
-                url + path,
-                data,
-                {"Content-Type": "application/json"}
-                | {k.replace("_", "-"): v for k, v in headers.items()},
-            )
-            try:
-                return (
-                    urllib.request.build_opener(urllib.request.ProxyHandler({}))
-                    .open(request)
-                    .status
-                )
-            except urllib.error.HTTPError as error:
-                return error.code
+            return page_status(url + path, data, **headers)
 
         listening = [
             c.laddr.ip

@@ -3,86 +3,120 @@
 import os
 import random
 import time
+from pathlib import Path
 
 import pytest
-from graph import LATCHED, START_S, launched, wait_for
+from graph import LATCHED, START_S, launched, page_status, wait_for
 from robot import Robot
 
-from tva_gaze.msg import Status
+from tva_gaze.msg import HeadState, Status
 from tva_gaze.sim.head import Build
 from tva_gaze.sim.world import BLUE, Thing, World
 
 pytestmark = pytest.mark.ros
 DURATION_S = float(os.environ.get("TVA_GAZE_SOAK_S", "0"))
-NODES = ("static_features", "motion_energy", "fusion", "tva", "pan_tilt")
+NODES = ("static_features", "motion_energy", "fusion", "tva", "pan_tilt", "view")
 MOVER, POST = Thing(4, 3, swing_deg=(11, 4)), Thing(-6, -8, BLUE)
+RECOVERY_S, STEADY_S = 5, 0.8
+
+
+class Soak:
+    def __init__(self, peer, robot, launch):
+        self.peer, self.robot, self.launch = peer, robot, launch
+        self.page, self.dice, self.recoveries_s = launch.page(), random.Random(0), []
+        self.status = peer.record(Status, "status", LATCHED)
+        self.head = peer.record(HeadState, "head_state", LATCHED)
+
+    def recovers(self, thing, fault, start_s=None):
+        """Wait until new commands come, and the gaze stays within 3 degrees of the thing."""
+        start_s, since_s = start_s or time.monotonic(), time.monotonic()
+        count = self.robot.commands + 2 * (thing is MOVER)
+        while time.monotonic() - since_s < STEADY_S:
+            if self.robot.error_deg(thing) > 3 or self.robot.commands < count:
+                since_s = time.monotonic()
+            assert since_s - start_s < RECOVERY_S, f"no tracking after {fault}"
+            time.sleep(0.02)
+        self.recoveries_s.append(since_s - start_s)
+        wait_for(lambda: page_status(self.page + "frame") == 200, RECOVERY_S, "the page")
+
+    def spoil(self, how, fault):
+        self.robot.spoil = how
+        time.sleep(1.5)
+        self.robot.spoil = lambda message: message
+        self.recovers(MOVER, fault)
+
+    def broken(self, message):
+        message.step //= self.dice.choice((1, 2))
+        return message
+
+    def passing_faults(self):
+        for task, thing in (("blue", POST), ("red moving", MOVER)):
+            assert self.peer.set("task", task).successful
+            self.recovers(thing, "a new task")
+        self.spoil(lambda message: message if self.dice.random() > 0.3 else None, "lost frames")
+        self.spoil(lambda _: None, "a gap")
+        self.spoil(self.broken, "broken frames")
+        for jump_s in (60, -100):
+            self.robot.epoch_s += jump_s if self.robot.epoch_s + jump_s > 0 else 1000
+            start_s = time.monotonic()
+            time.sleep(0.7)
+            self.recovers(MOVER, f"a clock jump of {jump_s} s", start_s)
+
+    def kill(self, name):
+        victim = self.launch.child(name)
+        locks = [f.path for f in victim.open_files() if "fastrtps_" in f.path]
+        segments = [Path(lock.removesuffix("_el")) for lock in locks if "port" not in lock]
+        assert segments
+        victim.kill()
+        wait_for(lambda: not any(map(Path.exists, segments)), RECOVERY_S, f"{name}'s memory to go")
+
+    def kill_each(self):
+        for name in NODES:
+            start_s = time.monotonic()
+            self.kill(name)
+            time.sleep(max(start_s + 1.2 - time.monotonic(), 0))  # the last command runs out
+            self.recovers(MOVER, f"killing {name}", start_s)
+        assert (self.status[-1].task, self.status[-1].behaviour) == ("red moving", "hold")
+
+    def kill_while_paused(self):
+        self.peer.enable(False)
+        time.sleep(0.2)
+        count, states = self.robot.commands, len(self.head)
+        self.kill("pan_tilt")
+        wait_for(lambda: len(self.head) > states + 1, RECOVERY_S, "pan_tilt")
+        time.sleep(1)
+        assert (self.head[-1].enabled, self.robot.commands) == (False, count)
+        self.peer.enable(True)
+        self.recovers(MOVER, "a pause")
+
+    def megabytes(self):
+        return sum(self.launch.child(name).memory_info().rss for name in NODES) / 1e6
 
 
 def test_tracking_comes_back_after_every_fault(peer):
-    status, dice, recoveries = peer.record(Status, "status", LATCHED), random.Random(0), []
+    arguments = "use_sim_time:=true", "task:=blue", "behaviour:=paper", "view:=true", "view_port:=0"
     with (
         Robot(peer, World((MOVER, POST)), Build(), clock=True) as robot,
-        launched(
-            "launch", "robot", "use_sim_time:=true", "task:=blue", "behaviour:=paper"
-        ) as launch,
+        launched("launch", "robot", *arguments) as launch,
     ):
-
-        def recovers(thing, fault):
-            start_s = since_s = time.monotonic()
-            count = robot.commands + 2 * (thing is MOVER)
-            while time.monotonic() - since_s < 0.8 or robot.commands < count:
-                since_s = time.monotonic() if robot.error_deg(thing) > 3 else since_s
-                assert max(since_s, time.monotonic() - 1) - start_s < 5, (
-                    f"no tracking after {fault}"
-                )
-                time.sleep(0.02)
-            recoveries.append(since_s - start_s)
-
-        def spoil(how, fault):
-            robot.spoil = how
-            time.sleep(1.5)
-            robot.spoil = lambda message: message
-            recovers(MOVER, fault)
-
-        def halved(message):
-            message.step //= dice.choice((1, 2))
-            return message
-
-        def passing_faults():
-            assert peer.set("task", "blue").successful
-            recovers(POST, "a new task")
-            assert peer.set("task", "red moving").successful
-            recovers(MOVER, "a new task")
-            spoil(lambda message: message if dice.random() > 0.3 else None, "lost frames")
-            spoil(lambda _: None, "a gap")
-            spoil(halved, "broken frames")
-            for jump_s in (60, -100 if robot.epoch_s > 500 else 100):
-                robot.epoch_s += jump_s
-                time.sleep(0.7)
-                recovers(MOVER, f"a clock jump of {jump_s} s")
-
-        def megabytes():
-            return sum(launch.child(name).memory_info().rss for name in NODES) / 1e6
-
+        soak = Soak(peer, robot, launch)
         wait_for(lambda: robot.error_deg(POST) < 1, START_S, "the first landing")
         assert peer.set("gaze.behaviour", "hold").successful
         # Memory is compared within one life of the nodes, so the killing comes afterwards.
-        passing_faults()
-        start_s, before = time.monotonic(), megabytes()
+        soak.passing_faults()
+        start_s, before = time.monotonic(), soak.megabytes()
         while time.monotonic() - start_s < 0.7 * DURATION_S:
-            passing_faults()
-        growth = megabytes() / before - 1
+            soak.passing_faults()
+        growth = soak.megabytes() / before - 1
+        assert growth < 0.05
         while True:
-            for name in NODES:
-                launch.child(name).kill()
-                time.sleep(1.2)
-                recovers(MOVER, f"killing {name}")
-            assert (status[-1].task, status[-1].behaviour) == ("red moving", "hold")
+            assert not robot.unsafe
+            soak.kill_each()
+            soak.kill_while_paused()
             if time.monotonic() - start_s >= DURATION_S:
                 break
     print(
-        f"{len(recoveries)} faults, slowest recovery {max(recoveries):.1f} s, "
+        f"{len(soak.recoveries_s)} faults, slowest recovery {max(soak.recoveries_s):.1f} s, "
         f"{robot.commands} commands, memory {growth:+.1%}"
     )
     assert not robot.unsafe
-    assert growth < 0.05

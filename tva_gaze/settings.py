@@ -86,6 +86,14 @@ class Settings(Config):
         """Return the topic of the calibration."""
         return self.topics.camera_info or info_topic_beside(self.topics.image)
 
+    @property
+    def command_topics(self) -> dict[str, str]:
+        """Return the topics of the commands, by the name of their parameter."""
+        topics = {"topics.command": self.topics.command}
+        if self.command.type == "float":
+            topics["topics.tilt_command"] = self.topics.tilt_command
+        return topics
+
     def to_yaml(self) -> str:
         """Return a configuration file with every parameter and its description."""
         sections: dict[str, str] = {}

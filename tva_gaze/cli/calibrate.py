@@ -14,6 +14,7 @@ from ..model.errors import InputError
 from ..nodes import findings
 from ..nodes.outputs import Output
 from ..nodes.probe import Probe, probing
+from ..settings import Settings
 
 _LISTEN_S = 2.5
 _REST_S = 0.6
@@ -22,11 +23,9 @@ _OTHER_CLOCK_S = 1.0
 
 
 def _require_ready(probe: Probe) -> None:
-    judged = [
-        *findings.joints(probe),
-        *findings.commands(probe),
-        *(findings.camera(probe) if probe.shot is None else ()),
-    ]
+    judged = [*findings.joints(probe), *findings.commands(probe)]
+    if probe.shot is None:
+        judged += findings.camera(probe)
     if faults := [text for level, text in judged if level == findings.FAULT]:
         raise InputError("; ".join(faults))
     if probe.count_publishers(probe.resolve_topic_name("head_state")):
@@ -66,18 +65,18 @@ def _record(probe: Probe, shift_s: float) -> Recording:
     )
     probe.every(1 / probe.settings.command.rate_hz, step)
     probe.every(0.005, note_angles)
-    probe.spin(1.0)  # for the controller to discover the new publisher
+    probe.loop.spin(1.0)  # for the controller to discover the new publisher
     try:
-        for place in stops(controller.kinematics, joints.trace(joints.newest_s)):  # noqa: B007 (`step` reads it)
-            probe.spin(_REST_S)
-            probe.spin(_MOVE_S, until=lambda: controller.settled or controller.fault)
+        for place in stops(probe.head, joints.latest()):  # noqa: B007 (`step` reads it)
+            probe.loop.spin(_REST_S)
+            probe.loop.spin(_MOVE_S, until=lambda: controller.settled or controller.fault)
             if controller.fault:
                 raise InputError(controller.fault)
-        probe.spin(2 * _REST_S)
+        probe.loop.spin(2 * _REST_S)
     finally:
         place = None
         controller.release()
-        probe.spin(1.0, until=lambda: not controller.moving)
+        probe.loop.spin(1.0, until=lambda: not controller.moving)
     return recording
 
 
@@ -89,42 +88,42 @@ def _report(found: Measurement, offset_s: float) -> None:
     print(f"Servos' lag            {found.servo_lag_s * 1000:.0f} ms")
 
 
+def _measure(probe: Probe, agreed: bool) -> Settings:
+    """Ask, move, fit and report; return the settings with what was found."""
+    probe.loop.spin(_LISTEN_S)
+    probe.loop.spin(_LISTEN_S, until=lambda: probe.leads_s)
+    _require_ready(probe)
+    if probe.shot is None or not probe.leads_s:
+        raise InputError("no image came together with a joint state")
+    require_texture(probe.shot.image)
+    stops(probe.head, probe.joints.latest())  # refuses before asking
+    lead_s, settings = median(probe.leads_s), probe.settings
+    if not (agreed or _agrees()):
+        raise InputError("nothing moved: answer y, or give --yes")
+    shift_s = -lead_s if abs(lead_s) > _OTHER_CLOCK_S else 0.0
+    found = _record(probe, shift_s).fit(probe.shot.camera)
+    offset_s = settings.camera.stamp_offset_s + shift_s + found.stamp_offset_s
+    _report(found, offset_s)
+    stated_deg = probe.shot.camera.fov_deg[0]
+    if not probe.notes and abs(found.fov_deg / stated_deg - 1) > 0.05:
+        print(f"Check the camera's calibration: it says {stated_deg:.1f} degrees, and prevails.")
+    head = {
+        "signs": found.signs,
+        "mount_rpy_deg": (round(found.roll_deg, 2), *settings.head.mount_rpy_deg[1:]),
+        "servo_lag_s": round(found.servo_lag_s, 3),
+    }
+    camera = {"fov_deg": round(found.fov_deg, 2), "stamp_offset_s": round(offset_s, 3)}
+    return settings.updated({"head": head, "camera": camera})
+
+
 def calibrate(arguments: Namespace) -> int:
-    """Ask, move, fit, and write a configuration."""
+    """Measure the head, and write a configuration."""
     path = Path(arguments.out).expanduser()
     if path.exists() and not arguments.overwrite:
         raise InputError(f"{path} exists: give another --out, or --overwrite")
     if not path.parent.is_dir():
         raise InputError(f"{path.parent} is not a folder")
     with probing(arguments.pairs) as probe:
-        probe.spin(_LISTEN_S)
-        probe.spin(_LISTEN_S, until=lambda: probe.leads_s)
-        _require_ready(probe)
-        if probe.shot is None or not probe.leads_s:
-            raise InputError("no image came together with a joint state")
-        require_texture(probe.shot.image)
-        lead_s = median(probe.leads_s)
-        if not (arguments.yes or _agrees()):
-            raise InputError("nothing moved: answer y, or give --yes")
-        shift_s = -lead_s * (abs(lead_s) > _OTHER_CLOCK_S)
-        found, camera, settings = (
-            _record(probe, shift_s).fit(probe.shot.camera),
-            probe.shot.camera,
-            probe.settings,
-        )
-    offset_s = settings.camera.stamp_offset_s + shift_s + found.stamp_offset_s
-    _report(found, offset_s)
-    if not probe.notes and abs(found.fov_deg / camera.fov_deg[0] - 1) > 0.05:
-        print(
-            f"The camera's calibration says {camera.fov_deg[0]:.1f} "
-            "degrees and has precedence: check it."
-        )
-    head = {
-        "signs": found.signs,
-        "mount_rpy_deg": (round(found.roll_deg, 2), *settings.head.mount_rpy_deg[1:]),
-        "servo_lag_s": round(found.servo_lag_s, 3),
-    }
-    seen = {"fov_deg": round(found.fov_deg, 2), "stamp_offset_s": round(offset_s, 3)}
-    path.write_text(settings.updated({"head": head, "camera": seen}).to_yaml(), "utf-8")
+        path.write_text(_measure(probe, arguments.yes).to_yaml(), "utf-8")
     print(f"Wrote {path}. Next: tva-gaze launch robot config:={path}")
     return 0

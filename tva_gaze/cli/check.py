@@ -1,31 +1,19 @@
 """`tva-gaze check`: looks at a live robot and moves nothing."""
 
 from argparse import Namespace
-from itertools import chain
 
 from ..nodes import findings
 from ..nodes.probe import probing
 
 _LISTEN_S = 4.5
+_JUDGES = findings.camera, findings.joints, findings.stamps, findings.commands
 
 
 def check(arguments: Namespace) -> int:
     """Print the findings; return 1 if any is a fault."""
     with probing(arguments.pairs) as probe:
-        probe.spin(_LISTEN_S)
-        found = list(
-            chain(
-                *(
-                    judge(probe)
-                    for judge in (
-                        findings.camera,
-                        findings.joints,
-                        findings.stamps,
-                        findings.commands,
-                    )
-                )
-            )
-        )
+        probe.loop.spin(_LISTEN_S)
+        found = [finding for judge in _JUDGES for finding in judge(probe)]
     for level, text in found:
         print(f"{level:6}{text}")
     return int(any(level == findings.FAULT for level, _ in found))

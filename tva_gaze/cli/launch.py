@@ -16,8 +16,10 @@ from setproctitle import setproctitle
 
 from ..model.errors import InputError
 from ..nodes import main as nodes
-from ..nodes.graph import ALIASES, ARGUMENTS, Process, describe, split_pairs
+from ..nodes.arguments import ALIASES, listed, split_pairs
+from ..nodes.graph import describe
 from ..nodes.main import BAD_INPUT
+from ..nodes.processes import Process
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_S = 4.0
@@ -102,10 +104,8 @@ def _end(children: list[_Child]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     for respawn in (True, False):
-        group, deadline_s = (
-            [c for c in children if c.process.respawn == respawn],
-            time.monotonic() + _GRACE_S,
-        )
+        group = [child for child in children if child.process.respawn == respawn]
+        deadline_s = time.monotonic() + _GRACE_S
         for child in group:
             child.signal(signal.SIGINT)
         for child in group:
@@ -118,7 +118,7 @@ def _end(children: list[_Child]) -> None:
 def launch(arguments: Namespace) -> int:
     """Run a graph until Ctrl-C, or until its player or simulator ends."""
     if arguments.show_args:
-        for name, (default, text) in ARGUMENTS[arguments.kind].items():
+        for name, default, text in listed(arguments.kind):
             print(f"{name}:={default}".ljust(24), text)
         for name, parameter in ALIASES.items():
             print(f"{name}:=".ljust(24), f"Short for {parameter}")

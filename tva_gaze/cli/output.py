@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,31 @@ def _identity(name: str) -> dict[str, Any]:
     }
 
 
+def folders_for(inputs: list[str], out: Path) -> list[Path]:
+    """Name a subfolder for each input, by as much of its path as tells it from the others."""
+    if len(inputs) == 1:
+        return [out]
+    parts = [[*Path(name).absolute().parts[1:-1], Path(name).absolute().stem] for name in inputs]
+    names = [path[-1] for path in parts]
+    for depth in range(2, max(map(len, parts)) + 1):
+        clashes = Counter(names)
+        parents = {
+            n: {tuple(p) for p, m in zip(parts, names, strict=True) if m == n}
+            for n, c in clashes.items()
+            if c > 1
+        }
+        names = [
+            "_".join(p[-depth:]) if len(parents.get(n, ())) > 1 else n
+            for p, n in zip(parts, names, strict=True)
+        ]
+    clashes = Counter(names)
+    names = [
+        n + Path(i).suffix.replace(".", "_") * (clashes[n] > 1)
+        for i, n in zip(inputs, names, strict=True)
+    ]
+    return [out / (re.sub(r"[^\w.-]", "_", name).lstrip(".") or "_") for name in names]
+
+
 class Output:
     """The results of one input under one task and configuration."""
 
@@ -53,10 +79,8 @@ class Output:
             same &= all(
                 (folder / file).read_text("utf-8") == text for file, text in self._texts.items()
             )
-            self._same, self.finished = (
-                same and not overwrite,
-                same and not overwrite and earlier["finished"],
-            )
+            self._same = same and not overwrite
+            self.finished = self._same and earlier["finished"]
         except (OSError, ValueError, KeyError, TypeError):
             self._same = self.finished = False
 
@@ -65,11 +89,8 @@ class Output:
 
     def check_free(self) -> None:
         """Refuse to touch results, unless they are this same job's and unfinished."""
-        if (
-            (self.finished or not self._same)
-            and not self._overwrite
-            and (files := self._earlier_files())
-        ):
+        resumes = self._same and not self.finished
+        if not (resumes or self._overwrite) and (files := self._earlier_files()):
             raise InputError(
                 f"{self.folder} already holds {min(files).name}: give another --out, or --overwrite"
             )

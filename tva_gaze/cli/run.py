@@ -1,10 +1,9 @@
 """`tva-gaze run`: the model on footage."""
 
-import re
 import sys
 import time
 from argparse import Namespace
-from collections import Counter, deque
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
@@ -23,7 +22,7 @@ from ..model import InputError, Scene, Task
 from ..model.records import Array
 from ..settings import Settings
 from .footage import observe, read_ahead, settings_from
-from .output import Output
+from .output import Output, folders_for
 
 _MAX_PENDING = 8
 
@@ -84,57 +83,28 @@ def _process(
         stack.callback(artist.close)
         if arguments.behaviour:
             stack.callback(scanpath.save, output.folder)
-        for frame, scene, view in tqdm(
-            chain([first], scenes), total=source.length, unit="frame", disable=None, leave=False
-        ):
+        progress = tqdm(chain([first], scenes), total=source.length, disable=None, leave=False)
+        for frame, scene, view in progress:
             objects, winner, target_id = scene.objects.records, scene.winner_index, None
             if arguments.behaviour:
                 decision = observer.gaze.step(objects, view)
-                objects, winner, target_id = (
-                    decision.objects,
-                    decision.winner_index,
-                    decision.target_id,
-                )
-                scanpath.add(
-                    frame.index, frame.stamp_s, frame.image, decision, view.angles is not None
-                )
+                objects, winner = decision.objects, decision.winner_index
+                target_id = decision.target_id
+                scanpath.add(frame, decision, posed=view.angles is not None)
             write(json_line(frame.index, frame.stamp_s, objects, winner, target_id))
             if not arguments.no_overlay:
                 artist.draw(frame, scene, objects, winner, target_id or 0)
             frames, winners = frames + 1, winners + (winner >= 0)
-    notes = [*source.notes, *[f"{source.damage}; what could be read is kept"] * bool(source.damage)]
-    output.finish(frames, notes)
+    if source.damage:
+        source.note(f"{source.damage}; what could be read is kept")
+    output.finish(frames, source.notes)
     stays = f", {len(scanpath)} fixations" if arguments.behaviour else ""
     speed = frames / (time.perf_counter() - started_s)
-    print(*(f"  {note}\n" for note in notes), sep="", end="")
+    for note in source.notes:
+        print(f"  {note}")
     print(
         f"  {frames} frames at {speed:.0f} a second, a winner in {winners}{stays}: {output.folder}"
     )
-
-
-def _folders(inputs: list[str], out: Path) -> list[Path]:
-    """Name a subfolder for each input, by as much of its path as tells it from the others."""
-    if len(inputs) == 1:
-        return [out]
-    parts = [[*Path(name).absolute().parts[1:-1], Path(name).absolute().stem] for name in inputs]
-    names = [path[-1] for path in parts]
-    for depth in range(2, max(map(len, parts)) + 1):
-        clashes = Counter(names)
-        parents = {
-            n: {tuple(p) for p, m in zip(parts, names, strict=True) if m == n}
-            for n, c in clashes.items()
-            if c > 1
-        }
-        names = [
-            "_".join(p[-depth:]) if len(parents.get(n, ())) > 1 else n
-            for p, n in zip(parts, names, strict=True)
-        ]
-    clashes = Counter(names)
-    names = [
-        n + Path(i).suffix.replace(".", "_") * (clashes[n] > 1)
-        for i, n in zip(inputs, names, strict=True)
-    ]
-    return [out / (re.sub(r"[^\w.-]", "_", name).lstrip(".") or "_") for name in names]
 
 
 def run(arguments: Namespace) -> int:
@@ -145,9 +115,8 @@ def run(arguments: Namespace) -> int:
         for name in ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
     }
     inputs, failures = list(dict.fromkeys(arguments.inputs)), 0
-    for name, folder in zip(
-        inputs, _folders(inputs, Path(arguments.out).expanduser()), strict=True
-    ):
+    folders = folders_for(inputs, Path(arguments.out).expanduser())
+    for name, folder in zip(inputs, folders, strict=True):
         try:
             output = Output(folder, name, task, settings, options, arguments.overwrite)
             if output.finished and len(inputs) > 1:

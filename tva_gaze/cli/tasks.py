@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from ..gaze.observer import Observer
-from ..media.overlay import canvas, draw_priority, label
+from ..media.overlay import canvas, draw_priority, label, with_legend
 from ..media.sources import Frame, open_source
 from ..model import InputError, Scene, Task
-from ..model.explanation import explain
+from ..model.explanation import Reason, explain
 from ..model.records import centres
 from ..model.schema import as_number
 from .footage import observe, settings_from
@@ -60,6 +60,13 @@ def teach(arguments: Namespace) -> int:
     return 0
 
 
+def _print_reasons(reasons: list[Reason]) -> None:
+    print(f"  {'feature':12}{'value':>15}{'evidence':>10}{'share':>7}")
+    for r in reasons:
+        asked = "" if r.evidence is None else f"{r.evidence:10.2f}{r.share:7.0%}"
+        print(f"  {r.feature:12}{r.value:>15}{asked}{'  fails' if r.failed else ''}")
+
+
 def explain_frame(arguments: Namespace) -> int:
     """Print and draw why some objects of a frame won or lost."""
     frame, scene = _scene_at(arguments, Task.parse(arguments.task))
@@ -70,31 +77,18 @@ def explain_frame(arguments: Namespace) -> int:
         chosen.add(int(np.linalg.norm(centres(objects) - point, axis=1).argmin()))
     picture = draw_priority(canvas(frame.image), scene.camera, objects, winner)
     scale, legend = picture.shape[1] / scene.camera.width, []
-    print(
-        f"Frame {frame.index}, task {scene.task.name!r}: "
-        f"{len(objects)} objects{', no winner' * (winner < 0)}"
-    )
+    outcome = ", no winner" if winner < 0 else ""
+    print(f"Frame {frame.index}, task {scene.task.name!r}: {len(objects)} objects{outcome}")
     for index in sorted(chosen):
         one, (verdict, reasons) = scene.objects[index], explain(objects, index, winner, scene.task)
-        print(
-            f"\n#{index + 1} at ({one.x:.0f}, {one.y:.0f}), "
-            f"weight {one.weight:.2f}, match {one.match:.2f}: {verdict}"
-        )
-        print(f"  {'feature':12}{'value':>15}{'evidence':>10}{'share':>7}")
-        for r in reasons:
-            asked = "" if r.evidence is None else f"{r.evidence:10.2f}{r.share:7.0%}"
-            print(f"  {r.feature:12}{r.value:>15}{asked}{'  fails' * r.failed}")
+        place = f"#{index + 1} at ({one.x:.0f}, {one.y:.0f})"
+        print(f"\n{place}, weight {one.weight:.2f}, match {one.match:.2f}: {verdict}")
+        _print_reasons(reasons)
         label(picture, f"#{index + 1}", (int(one.x * scale), int(one.y * scale)))
         shares = ", ".join(f"{r.feature} {r.share:.0%}" for r in reasons if r.evidence is not None)
         legend += [f"#{index + 1} {verdict}", f"    weight {one.weight:.2f}: {shares}"]
-    top = len(picture)
-    picture = cv2.copyMakeBorder(
-        picture, 0, 18 * len(legend) + 8, 0, max(560 - picture.shape[1], 0), cv2.BORDER_CONSTANT
-    )
-    for row, text in enumerate(legend, 1):
-        label(picture, text, (6, top + 18 * row))
     unused = (path for n in count(1) if not (path := Path(f"explain-{n}.png")).exists())
     path = Path(arguments.out) if arguments.out else next(unused)
-    path.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+    path.write_bytes(cv2.imencode(".png", with_legend(picture, legend))[1].tobytes())
     print(f"\nDrawn in {path}")
     return 0

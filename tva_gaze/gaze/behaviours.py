@@ -9,7 +9,6 @@ from ..model.records import Array
 from .config import GazeConfig
 from .kinematics import Kinematics, Vector, angle_between
 
-ON_TARGET = math.radians(1.5)
 _SETTLED = math.radians(3)  # per second
 _PASSING = math.radians(6)  # per second
 _RIVAL_S = 0.3
@@ -30,6 +29,11 @@ class Situation:
     """Where the camera points; None if it cannot be steered, so that arrival is instant."""
     speed: float
     """Of the head, in rad/s."""
+
+    @property
+    def best(self) -> np.void | None:
+        """Return the heaviest candidate that this frame shows."""
+        return next((track for track in self.candidates if track["row"] >= 0), None)
 
 
 class Behaviour:
@@ -71,17 +75,12 @@ class Behaviour:
             if self.place is None:
                 direction, calm = situation.tracks[self.target_id]["direction"], True
             else:
-                direction, calm = (
-                    self._kinematics.pose(self.place)[:, 2],
-                    situation.speed < _SETTLED,
-                )
-            near = ON_TARGET + math.radians(self._config.dead_band_deg)
-            there = situation.axis is None or (
-                calm and angle_between(situation.axis, direction) < near
-            )
-            self.timed_out = (
-                not there and situation.now_s - self._chosen_s > self._config.arrival_timeout_s
-            )
+                direction = self._kinematics.pose(self.place)[:, 2]
+                calm = situation.speed < _SETTLED
+            axis, config = situation.axis, self._config
+            there = axis is None or (calm and angle_between(axis, direction) < config.arrival_rad)
+            overdue = situation.now_s - self._chosen_s > config.arrival_timeout_s
+            self.timed_out = overdue and not there
             if not (there or self.timed_out):
                 return -1.0
             self._arrived_s = situation.now_s
@@ -104,7 +103,7 @@ class Hold(Behaviour):
         """Revise the choice."""
         now_s = situation.now_s
         self._drop_if_gone(situation)
-        best = next((t for t in situation.candidates if t["row"] >= 0), None)
+        best = situation.best
         if not self.target_id:
             if best is not None:
                 self._choose(now_s, best["id"])
@@ -147,7 +146,7 @@ class Paper(Behaviour):
         """Revise the choice."""
         if self.target_id and self._stayed_s(situation) < 0.1:
             return
-        best = next((t for t in situation.candidates if t["row"] >= 0), None)
+        best = situation.best
         if best is None:
             self._choose(situation.now_s)
         else:

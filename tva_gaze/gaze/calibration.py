@@ -30,8 +30,15 @@ def gentle(head: HeadConfig) -> HeadConfig:
     )
 
 
-def stops(kinematics: Kinematics, start: Vector) -> list[Vector]:
+def stops(head: HeadConfig, start: Vector) -> list[Vector]:
     """Return the angles to visit: each joint alone, to either side and back."""
+    kinematics = Kinematics(head)
+    if not kinematics.reaches(start, head.limit_margin):
+        pan, tilt = kinematics.to_joints(start)
+        raise InputError(
+            f"the head stands at pan {pan:.2f} and tilt {tilt:.2f}, outside head.pan_limits or "
+            "head.tilt_limits, so the first move would be a large one: centre it, or set those"
+        )
     offsets = SWING * np.array([(1, 0), (-1, 0), (0, 0), (0, 1), (0, -0.6), (0, 0)])
     return list(np.clip(start + offsets, kinematics.low, kinematics.high))
 

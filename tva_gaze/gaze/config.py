@@ -1,9 +1,12 @@
 """The parameters of the head and of its behaviour."""
 
+import math
 from dataclasses import dataclass
 
 from ..model.errors import InputError
 from ..model.schema import Section, parameter
+
+ON_TARGET = math.radians(1.5)
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,11 @@ class GazeConfig(Section):
     )
     dead_band_deg: float = parameter(0.5, "degrees", "Error that causes no command", (0.05, 10))
 
+    @property
+    def arrival_rad(self) -> float:
+        """Return the error within which the head counts as being on its target."""
+        return ON_TARGET + math.radians(self.dead_band_deg)
+
 
 @dataclass(frozen=True)
 class CommandConfig(Section):
@@ -97,10 +105,8 @@ class CommandConfig(Section):
     type: str = parameter(
         "trajectory",
         "",
-        (
-            "JointTrajectory; Float64MultiArray; a Float64 on each "
-            "joint's topic; FLIR's JointState; PointStamped"
-        ),
+        "JointTrajectory; Float64MultiArray; a Float64 on each joint's topic; "
+        "FLIR's JointState; PointStamped",
         choices=("trajectory", "array", "float", "flir", "point"),
     )
     rate_hz: float = parameter(
@@ -120,3 +126,8 @@ class CommandConfig(Section):
     max_age_s: float = parameter(
         1.2, "s", "Age of an image beyond which the head does not act on it", (0.1, 10)
     )
+
+    @property
+    def streamed(self) -> bool:
+        """Tell whether the head takes one point at a time, and not a whole plan."""
+        return self.type != "trajectory"

@@ -48,7 +48,7 @@ class Controller:
         self.fault = ""
         """Why the head holds still, or trouble that it had; empty if all is well."""
         self._head, self._command, self._dead_band = head, command, math.radians(dead_band_deg)
-        self._streaming = command.type != "trajectory"
+        self._streaming = command.streamed
         self._planner = Planner(head)
         self._agreement = Agreement(self.joints, self.kinematics.mount)
         self._lead_s = head.servo_lag_s * (1 if self._streaming else 1.5)
@@ -131,9 +131,9 @@ class Controller:
         if measured is None:
             return None
         if self._streaming:
-            return self.joints.trace(self.joints.newest_s), AHEAD
+            return self.joints.latest(), AHEAD
         # Extrapolation must not carry the start past a limit that the head itself has kept.
-        read = self.joints.trace(self.joints.newest_s)
+        read = self.joints.latest()
         low, high = np.minimum(self.kinematics.low, read), np.maximum(self.kinematics.high, read)
         angles = np.clip(measured[0], low, high)
         return angles, self._planner.feasible(angles, measured[1])

@@ -82,9 +82,12 @@ class JointHistory:
     def __init__(self, config: HeadConfig) -> None:
         self._kinematics, self._signs = Kinematics(config), np.array(config.signs)
         self._series = {name: _Series(config.max_speed) for name in config.joints}
+        self.names: set[str] = set()
+        """Of all the joints heard of, the head's or not."""
 
     def add(self, stamp_s: float, names: Sequence[str], positions: Sequence[float]) -> None:
         """Take one message."""
+        self.names.update(names)
         for name, position in zip(names, positions, strict=False):
             if name in self._series and abs(position) < 100:  # false for NaN too
                 self._series[name].add(stamp_s, float(position))
@@ -97,11 +100,13 @@ class JointHistory:
     def angles(self, stamp_s: float) -> Vector | None:
         """Return pan and tilt at a moment, or None if the joint states do not cover it."""
         positions = [series.at(stamp_s) for series in self._series.values()]
-        return (
-            None
-            if math.isnan(sum(positions))
-            else self._kinematics.from_joints(np.array(positions))
-        )
+        if math.isnan(sum(positions)):
+            return None
+        return self._kinematics.from_joints(np.array(positions))
+
+    def latest(self) -> Vector:
+        """Return the angles last read, at `newest_s`."""
+        return self.trace(self.newest_s)
 
     def rates(self) -> Vector:
         """Return the latest rates of pan and tilt, from positions."""

@@ -64,16 +64,10 @@ class Pairing(Generic[Static]):
             near, far = sorted(around, key=lambda d: abs(d.view.stamp_s - view.stamp_s))
             skew_s = abs(near.view.stamp_s - view.stamp_s)
             if near.view.camera == view.camera and skew_s <= MAX_SKEW_S:
-                pairs.append(
-                    (
-                        result,
-                        *(
-                            near
-                            if skew_s <= _SAME_FRAME_S
-                            else self._shifted(near, far, view.stamp_s)
-                        ),
-                    )
+                dynamic = (
+                    near if skew_s <= _SAME_FRAME_S else self._shifted(near, far, view.stamp_s)
                 )
+                pairs.append((result, *dynamic))
         return pairs[-_MAX_RELEASED:]
 
     def _shifted(self, near: _Dynamic, far: _Dynamic, stamp_s: float) -> _Dynamic:

@@ -8,18 +8,17 @@ import numpy as np
 from ..model.config import TvaConfig
 from ..model.records import Array
 from ..model.task import Task
-from ..model.tva import priority_map, ranked, weigh_objects
-from .behaviours import BEHAVIOURS, ON_TARGET, Behaviour, Situation
-from .config import GazeConfig, HeadConfig
+from ..model.tva import priority_map
+from .behaviours import BEHAVIOURS, Behaviour, Situation
+from .config import ON_TARGET, GazeConfig, HeadConfig
 from .kinematics import Kinematics, Vector, angle_between, rotation_vector
+from .pursuit import Pursuit
 from .tracking import Tracker
 from .view import AHEAD, Goal, View
 
 _POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
 _MAX_CANDIDATES = 24
-_ANTICIPATION_S = 0.15
-_LINGER_S = 0.9
-_RATE_STEP_S = 0.05
+_TURNING_BASE = math.radians(3)  # per second; less comes from errors of calibration and timing
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class Gaze:
     ) -> None:
         self.task, self.config = task, config or GazeConfig()
         self._tva, self._kinematics = tva or TvaConfig(), Kinematics(head or HeadConfig())
-        self._tracker = Tracker()
+        self._tracker, self._pursuit = Tracker(), Pursuit(self._kinematics)
         self._behaviour: Behaviour | None = None
         self._chosen_for = (self.task, self.config)
         self._last: View | None = None
@@ -70,8 +69,10 @@ class Gaze:
         self._base_rate = np.zeros(3)
         self._target: Array | None = None
         self._acquired_id = 0
-        self._pursuing = False
-        self._anchor = 0, np.zeros(3), 0.0, -math.inf
+
+    @property
+    def _base_turns(self) -> bool:
+        return math.hypot(*self._base_rate) > _TURNING_BASE
 
     def _advance(self, view: View, pose: Vector) -> tuple[float, float]:
         """Move what is remembered to this frame; return the time step and the head's speed."""
@@ -85,7 +86,7 @@ class Gaze:
             self._behaviour, self._base_rate = None, np.zeros(3)
             return 0.0, 0.0
         step_s = max(view.stamp_s - last.stamp_s, 1e-3)
-        before = self._kinematics.pose(AHEAD if last.angles is None else last.angles)
+        before = self._kinematics.pose(last.angles_or_ahead)
         speed = angle_between(before[:, 2], pose[:, 2]) / step_s
         # What the images show beyond the joints' part is the turning of the base.
         turn = view.odometry.turn_since(last.odometry)
@@ -93,8 +94,8 @@ class Gaze:
         rate = rotation_vector(drift) / step_s
         if speed < math.radians(45):
             self._base_rate += (rate - self._base_rate) * min(step_s / 0.25, 1)
-        if view.angles is not None and math.hypot(*self._base_rate) < math.radians(3):
-            drift = np.eye(3)  # not a turning base, but the errors of calibration and timing
+        if view.angles is not None and not self._base_turns:
+            drift = np.eye(3)
         elif self._behaviour:
             self._behaviour.shift(drift)
         self._tracker.predict(drift, step_s)
@@ -113,7 +114,7 @@ class Gaze:
             )
             self._behaviour.begin(view.stamp_s, lost=engaged)
             self._chosen_for, self._acquired_id = (self.task, self.config), 0
-            self._tracker.tracks["streak"], self._tracker.tracks["matched_s"] = 0, -np.inf
+            self._tracker.forget_matches()
         return self._behaviour
 
     def _situation(
@@ -137,83 +138,48 @@ class Gaze:
         known = {int(track["id"]): track for track in (*candidates, *held)}
         return Situation(view.stamp_s, known, candidates, axis, speed)
 
-    def _jitter_centre(self, track: np.void, stamp_s: float) -> Vector | None:
-        """Return the place about which a track only jitters, or None if it has lately travelled."""
-        direction, (known, centre, then_s, left_s) = track["direction"], self._anchor
-        if known != track["id"]:
-            centre, left_s = direction, -math.inf
-        elif angle_between(centre, direction) > 1.5 * math.radians(self.config.dead_band_deg):
-            centre, left_s = direction, stamp_s
-        centre = centre + (direction - centre) * min(max(stamp_s - then_s, 0) / _LINGER_S, 1)
-        self._anchor = int(track["id"]), centre / math.hypot(*centre), stamp_s, left_s
-        return None if stamp_s - left_s < _LINGER_S else self._anchor[1]
+    def _identify(
+        self, objects: Array, view: View, pose: Vector, step_s: float, speed: float, target_id: int
+    ) -> tuple[Array, int]:
+        """Return the priority map with ids, and its winner; bring the tracks up to date."""
+        tracker, camera = self._tracker, view.camera
+        objects, winner = priority_map(objects.copy(), self.task, self._tva)
+        tracker.update(objects, camera, pose, speed * _POSE_ERROR_S, view.stamp_s, target_id)
+        if target_id and any(entry.feature == "location" for entry in self.task.entries):
+            objects, winner = priority_map(objects, self.task, self._tva, target_id)
+            tracker.find_rows(objects)
+        tracker.score(objects, self.task.min_match, view.stamp_s)
+        rays = tracker.tracks["direction"] @ pose
+        in_view = camera.contains(camera.pixels(rays), 0.03 * camera.width) & (rays[:, 2] > 0)
+        tracker.forget(in_view, step_s, view.stamp_s, self.config.patience_s)
+        return objects, winner
 
-    def _pursue(self, track: np.void, view: View) -> Goal:
-        """Aim at a track, with its rate if that is more than noise."""
-        near_pan = 0.0 if view.angles is None else view.angles[0]
-        direction, velocity = track["direction"], track["velocity"]
-        centre = self._jitter_centre(track, view.stamp_s)
-        direction = centre if centre is not None and track["dynamic"] else direction
-        angles = self._kinematics.aim(direction, near_pan)
-        least = max(
-            math.radians(1.5 if track["dynamic"] else 4), 1.5 * math.sqrt(track["covariance"][2])
-        )
-        self._pursuing = math.hypot(*velocity) > least or (self._pursuing and track["dynamic"])
-        self._pursuing &= centre is None
-        # The mean rate over the time that the head needs to answer.
-        velocity = (velocity + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
-        if math.hypot(*self._base_rate) > math.radians(3):
-            velocity = velocity + np.cross(self._base_rate, direction)
-        if not velocity.any():
-            return Goal(view.stamp_s, angles, AHEAD)
-        later = direction + velocity * _RATE_STEP_S
-        change = self._kinematics.aim(later / math.hypot(*later), angles[0]) - angles
-        return Goal(view.stamp_s, angles, ((change + math.pi) % math.tau - math.pi) / _RATE_STEP_S)
+    def _turn(self, goal: Goal | None, pose: Vector) -> Vector:
+        if goal is None:
+            return AHEAD
+        x, y, z = self._kinematics.pose(goal.angles)[:, 2] @ pose
+        return np.array([math.atan2(-x, z), math.atan2(y, math.hypot(x, z))])
 
     def step(self, objects: Array, view: View, steerable: bool = True) -> Decision:
         """Decide on one frame's proto-objects, such as `scene.objects.records`.
 
         Without joint angles, or unless `steerable`, nothing waits for the head to arrive.
         """
-        pose = self._kinematics.pose(AHEAD if view.angles is None else view.angles)
+        pose = self._kinematics.pose(view.angles_or_ahead)
         step_s, speed = self._advance(view, pose)
-        behaviour, tracker = self._current_behaviour(view), self._tracker
-        objects, _ = priority_map(objects.copy(), self.task, self._tva)
-        tracker.update(
-            objects, view.camera, pose, speed * _POSE_ERROR_S, view.stamp_s, behaviour.target_id
-        )
-        if behaviour.target_id and any(entry.feature == "location" for entry in self.task.entries):
-            weigh_objects(objects, self.task, self._tva, behaviour.target_id)
-        tracker.score(objects, self.task.min_match, view.stamp_s)
-        rays = tracker.tracks["direction"] @ pose
-        in_view = view.camera.contains(view.camera.pixels(rays), 0.03 * view.camera.width) & (
-            rays[:, 2] > 0
-        )
-        tracker.forget(in_view, step_s, view.stamp_s, self.config.patience_s)
-
+        behaviour = self._current_behaviour(view)
+        objects, winner = self._identify(objects, view, pose, step_s, speed, behaviour.target_id)
         axis = pose[:, 2] if steerable and view.angles is not None else None
         situation = self._situation(view, behaviour.target_id, axis, speed)
         behaviour.step(situation)
         track = situation.tracks.get(behaviour.target_id)
         goal = None if behaviour.place is None else Goal(view.stamp_s, behaviour.place, AHEAD)
         if goal is None and track is not None:
-            goal = self._pursue(track, view)
+            base_rate = self._base_rate if self._base_turns else None
+            goal = self._pursuit.goal(track, view, base_rate, self.config.dead_band_deg)
         acquired = self._note_target(behaviour.target_id, track, objects, view)
-        turn = AHEAD
-        if goal is not None:
-            x, y, z = self._kinematics.pose(goal.angles)[:, 2] @ pose
-            turn = np.array([math.atan2(-x, z), math.atan2(y, math.hypot(x, z))])
-        ordered, winner = ranked(objects, self.task)
-        return Decision(
-            ordered,
-            winner,
-            self._target,
-            goal,
-            turn,
-            acquired,
-            behaviour.state,
-            behaviour.timed_out,
-        )
+        turn, state, timed_out = self._turn(goal, pose), behaviour.state, behaviour.timed_out
+        return Decision(objects, winner, self._target, goal, turn, acquired, state, timed_out)
 
     def _note_target(
         self, target_id: int, track: np.void | None, objects: Array, view: View
@@ -227,10 +193,8 @@ class Gaze:
                 self._target["id"] = target_id
             return False
         self._target = objects[track["row"] : track["row"] + 1].copy()
-        near = ON_TARGET + math.radians(self.config.dead_band_deg)
-        on_target = (
-            view.angles is None or math.radians(math.hypot(*self._target["location"][0])) < near
-        )
+        error = math.radians(math.hypot(*self._target["location"][0]))
+        on_target = view.angles is None or error < self.config.arrival_rad
         acquired = on_target and self._acquired_id != target_id
         if acquired:
             self._acquired_id = target_id

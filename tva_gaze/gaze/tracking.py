@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..model.camera import Camera
 from ..model.jit import kernel
-from ..model.records import Array
+from ..model.records import Array, join
 
 MAX_TRACKS = 400
 _MAX_OBJECTS = 250
@@ -92,9 +92,8 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
             unlike += (t.looks[2] - one.intensity) ** 2
             cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
             speed = math.sqrt((t.velocity * t.velocity).sum()) * t.dynamic
-            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic) + min(
-                t.hidden_s, 0.3
-            )
+            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic)
+            cost += min(t.hidden_s, 0.3)
             if cost < 3.5:
                 costs[i, j] = cost - 0.3 * (t.streak > 0) - 1.0 * (t.id == target_id)
     return costs
@@ -198,9 +197,8 @@ class Tracker:
         Only the first few hundred objects get one, so they should come heaviest first.
         """
         objects = objects[:_MAX_OBJECTS]
-        directions, tips = (camera.rays(_centres_and_tips(objects)) @ pose.T).reshape(
-            2, len(objects), 3
-        )
+        rays = camera.rays(_centres_and_tips(objects)) @ pose.T
+        directions, tips = rays.reshape(2, len(objects), 3)
         costs = _costs(self.tracks, objects, directions, blur, target_id)
         old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
         paired = costs[old, rows] < _NO_PAIR
@@ -212,13 +210,20 @@ class Tracker:
             born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
             born["direction"], born["matched_s"] = directions[fresh], -np.inf
             self._next_id += count
-            self.tracks = np.concatenate([self.tracks.view(np.uint8), born.view(np.uint8)]).view(
-                TRACK
-            )
+            self.tracks = join(self.tracks, born)
         _correct(self.tracks, objects, directions, tips, blur, stamp_s)
 
+    def find_rows(self, objects: Array) -> None:
+        """Follow the objects given to `update` into another order."""
+        rows = {known: row for row, known in enumerate(objects["id"].tolist())}
+        self.tracks["row"] = [rows.get(known, -1) for known in self.tracks["id"].tolist()]
+
+    def forget_matches(self) -> None:
+        """Start afresh for another task."""
+        self.tracks["streak"], self.tracks["matched_s"] = 0, -np.inf
+
     def score(self, objects: Array, min_match: float, stamp_s: float) -> None:
-        """Note which of the weighed `objects`, in the order given to `update`, match the task."""
+        """Note which of the weighed `objects` match the task."""
         _score(self.tracks, objects, min_match, stamp_s)
 
     def forget(self, in_view: Array, step_s: float, stamp_s: float, patience_s: float) -> None:

@@ -46,6 +46,11 @@ class View:
     """Pan and tilt from the joint states, or None without them."""
     odometry: Odometry
 
+    @property
+    def angles_or_ahead(self) -> Vector:
+        """Return the angles; without them, the camera is taken to look straight ahead."""
+        return AHEAD if self.angles is None else self.angles
+
 
 class ViewLog:
     """Gathers the odometry, and keeps each view until the model describes its frame."""

@@ -92,52 +92,44 @@ class Bag(Source):
                     )
                     yield None
 
-    def _read(self) -> Iterator[Frame]:
-        joints, clock = (
-            JointHistory(self._settings.head),
-            CaptureClock(self._settings.camera.stamp_offset_s),
-        )
+    def _stamped(
+        self, joints: JointHistory, clock: CaptureClock
+    ) -> Iterator[tuple[int, float, Any]]:
+        """Yield each image's index, capture time and message, once `joints` has caught up."""
         waiting: deque[tuple[int, float, Any]] = deque()
-        index, posed = -1, 0
-
-        def release() -> Iterator[Frame]:
-            nonlocal posed
-            number, stamp_s, message = waiting.popleft()
-            try:
-                image = decode(message)
-            except InputError as error:
-                self._skip(f"frame {number}", error)
-            else:
-                frame = self._frame(number, stamp_s, image, joints.angles(stamp_s))
-                posed += frame.angles is not None
-                yield frame
-
+        patience, index = _MAX_WAITING if self._joint_topics else 0, -1
         for record in self._events(joints):
             if record is not None:
                 index += 1
                 try:
                     message = record.read()
-                    waiting.append(
-                        (index, clock(seconds(message.header.stamp), record.logged_s), message)
-                    )
+                    stamp_s = clock(seconds(message.header.stamp), record.logged_s)
+                    waiting.append((index, stamp_s, message))
                 except InputError as error:
                     self._skip(f"frame {index}", error)
                 if clock.by_arrival:
                     self.note("stamps are zero or repeated: using the times of recording")
-            while waiting and (
-                not self._joint_topics
-                or joints.newest_s >= waiting[0][1]
-                or len(waiting) > _MAX_WAITING
-            ):
-                yield from release()
-        while waiting:
-            yield from release()
+            while waiting and (joints.newest_s >= waiting[0][1] or len(waiting) > patience):
+                yield waiting.popleft()
+        yield from waiting
+
+    def _read(self) -> Iterator[Frame]:
+        settings, posed = self._settings, False
+        joints, clock = JointHistory(settings.head), CaptureClock(settings.camera.stamp_offset_s)
+        for index, stamp_s, message in self._stamped(joints, clock):
+            try:
+                image = decode(message)
+            except InputError as error:
+                self._skip(f"frame {index}", error)
+            else:
+                frame = self._frame(index, stamp_s, image, joints.angles(stamp_s))
+                posed |= frame.angles is not None
+                yield frame
         self.damage = self._storage.damage
         if clock.lost:
             self.note(f"{clock.lost} frames are missing from the recording, judging by the stamps")
         if self._joint_topics and not posed:
-            names = " and ".join(self._settings.head.joints)
             self.note(
-                f"no joint states of {names} cover the images: "
+                f"no joint states of {' and '.join(settings.head.joints)} cover the images: "
                 "see head.joints and camera.stamp_offset_s"
             )

@@ -85,16 +85,8 @@ class Calibration:
             )
         model = self.model.strip().lower()
         lens = ((), "plumb_bob") if rectified else (self.d, _MODEL_NAMES.get(model, model))
-        sx, sy = width / wide, height / high
-        camera = Camera(
-            width,
-            height,
-            fx * sx,
-            fy * sy,
-            (cx - left + 0.5) * sx - 0.5,
-            (cy - top + 0.5) * sy - 0.5,
-            *lens,
-        )
+        camera = Camera(width, height, fx, fy, cx, cy, *lens)
+        camera = camera.resized(width, height, (left, top, wide, high))
         # An uncropped image has its principal point near the middle, unless the numbers belong
         # to another size than the one stated.
         if (

@@ -15,6 +15,7 @@ from ..model.scene import Scene
 
 MAX_WIDTH = 1280
 WINNER, TARGET, DYNAMIC = (60, 255, 60), (255, 0, 255), (0, 210, 255)
+_WHITE = (255, 255, 255)
 _PANEL_WIDTH = 480
 
 
@@ -25,83 +26,63 @@ def canvas(image: Array, width: int = MAX_WIDTH) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
 
 
-def label(
-    picture: Array,
-    text: str,
-    at: tuple[int, int] = (6, 16),
-    colour: Sequence[int] = (255, 255, 255),
-) -> Array:
+def label(picture: Array, text: str, at: tuple[int, int] = (6, 16)) -> Array:
     """Write text on a dark ground."""
     (wide, high), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
     picture[
         max(at[1] - high - 3, 0) : max(at[1] + 5, 0), max(at[0] - 3, 0) : max(at[0] + wide + 3, 0)
     ] //= 3
-    return cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, colour, 1, cv2.LINE_AA)
+    return cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, _WHITE, 1, cv2.LINE_AA)
 
 
-def ellipse(
+def with_legend(picture: Array, lines: list[str]) -> Array:
+    """Return the picture with lines of text below it."""
+    top, extra = len(picture), max(560 - picture.shape[1], 0)
+    picture = cv2.copyMakeBorder(picture, 0, 18 * len(lines) + 8, 0, extra, cv2.BORDER_CONSTANT)
+    for row, text in enumerate(lines, 1):
+        label(picture, text, (6, top + 18 * row))
+    return picture
+
+
+def _ellipse(
     picture: Array, one: np.void, scale: float, colour: Sequence[float], thickness: int = 1
 ) -> None:
     """Draw a proto-object; a thickness of -1 fills it."""
     x, y, major, minor = (float(one[name]) * scale for name in ("x", "y", "major", "minor"))
-    cv2.ellipse(
-        picture,
-        ((x, y), (2 * major, 2 * minor), -float(one["axis"])),
-        colour,
-        thickness,
-        cv2.LINE_AA,
-    )
+    outline = (x, y), (2 * major, 2 * minor), -float(one["axis"])
+    cv2.ellipse(picture, outline, colour, thickness, cv2.LINE_AA)
 
 
 def _arrow(picture: Array, one: np.void, scale: float) -> None:
     start = np.array([one["x"], one["y"]]) * scale
     heading = np.radians(one["direction"])
     end = start + (12 + 25 * one["energy"]) * np.array([np.cos(heading), -np.sin(heading)])
-    cv2.arrowedLine(
-        picture,
-        start.astype(int).tolist(),
-        end.astype(int).tolist(),
-        DYNAMIC,
-        1,
-        cv2.LINE_AA,
-        0,
-        0.3,
-    )
+    cv2.arrowedLine(picture, *np.array([start, end], int).tolist(), DYNAMIC, 1, cv2.LINE_AA, 0, 0.3)
+
+
+def weight_shares(objects: Array) -> list[float]:
+    """Return each weight over the greatest; all ones at a stage that has no weights yet."""
+    most = objects["weight"].max(initial=0)
+    return (objects["weight"] / most).tolist() if most else [1.0] * len(objects)
 
 
 def draw_priority(
-    picture: Array, camera: Camera, objects: Array, winner_index: int, target_id: int = 0
+    picture: Array, camera: Camera, objects: Array, winner_index: int = -1, target_id: int = 0
 ) -> Array:
-    """Draw a priority map: brighter is heavier, green the winner, a magenta cross the target."""
+    """Draw proto-objects: brighter is heavier, green the winner, a magenta cross the target."""
     scale = picture.shape[1] / camera.width
-    shares = objects["weight"] / max(objects["weight"].max(initial=0), 1e-9)
-    for one, share in zip(objects[::-1], shares[::-1].tolist(), strict=True):
-        ellipse(
-            picture,
-            one,
-            scale,
-            [(0.4 + 0.6 * share) * c for c in (DYNAMIC if one["dynamic"] else (255,) * 3)],
-        )
+    for one, share in zip(objects[::-1], weight_shares(objects)[::-1], strict=True):
+        colour = DYNAMIC if one["dynamic"] else _WHITE
+        _ellipse(picture, one, scale, [(0.4 + 0.6 * share) * part for part in colour])
         if one["dynamic"]:
             _arrow(picture, one, scale)
     if winner_index >= 0:
-        ellipse(picture, objects[winner_index], scale, WINNER, 2)
+        _ellipse(picture, objects[winner_index], scale, WINNER, 2)
     for one in objects[objects["id"] == target_id] if target_id else ():
-        cv2.drawMarker(
-            picture,
-            (int(one["x"] * scale), int(one["y"] * scale)),
-            TARGET,
-            cv2.MARKER_TILTED_CROSS,
-            12,
-            2,
-        )
-    return cv2.drawMarker(
-        picture,
-        (int(camera.cx * scale), int(camera.cy * scale)),
-        (255, 255, 255),
-        cv2.MARKER_CROSS,
-        14,
-    )
+        place = int(one["x"] * scale), int(one["y"] * scale)
+        cv2.drawMarker(picture, place, TARGET, cv2.MARKER_TILTED_CROSS, 12, 2)
+    fovea = int(camera.cx * scale), int(camera.cy * scale)
+    return cv2.drawMarker(picture, fovea, _WHITE, cv2.MARKER_CROSS, 14)
 
 
 @lru_cache(maxsize=4)
@@ -119,17 +100,6 @@ def draw_retina(picture: Array, camera: Camera, retina: RetinaConfig, cells: Cel
     return cells.bgr[_voronoi(camera, retina, *picture.shape[:2])]
 
 
-def draw_outlines(picture: Array, camera: Camera, objects: Array) -> Array:
-    """Draw the proto-objects of a stage that has no weights yet."""
-    return draw_priority(picture, camera, _evenly_weighed(objects), -1)
-
-
-def _evenly_weighed(objects: Array) -> Array:
-    objects = objects.copy()
-    objects["weight"] = 1
-    return objects
-
-
 def draw_stages(image: Array, scene: Scene) -> Array:
     """Draw every stage side by side, as in figure 13 of the 2010 paper."""
     camera, plain = scene.camera, canvas(image, _PANEL_WIDTH)
@@ -137,15 +107,16 @@ def draw_stages(image: Array, scene: Scene) -> Array:
     energy = cv2.convertScaleAbs(np.sqrt(scene.motion_saliency), alpha=650)
     energy = cv2.applyColorMap(cv2.resize(energy, plain.shape[1::-1]), cv2.COLORMAP_INFERNO)
     objects, priority = scene.objects.records, plain // 5
-    for one in objects[::-1]:
-        shade = 30 + 225 * float(one["weight"] / max(objects["weight"][0], 1e-9))
-        ellipse(priority, one, plain.shape[1] / camera.width, (shade,) * 3, -1)
+    for one, share in zip(objects[::-1], weight_shares(objects)[::-1], strict=True):
+        _ellipse(priority, one, plain.shape[1] / camera.width, (30 + 225 * share,) * 3, -1)
+    unweighed = objects.copy()
+    unweighed["weight"] = 0
     panels = {
         "input": plain.copy(),
         "retina": retina.copy(),
-        "static proto-objects": draw_outlines(retina, camera, scene.static.objects),
-        "motion energy, dynamic proto-objects": draw_outlines(energy, camera, scene.motion.objects),
-        "fused": draw_outlines(plain, camera, objects),
+        "static proto-objects": draw_priority(retina, camera, scene.static.objects),
+        "motion energy, dynamic proto-objects": draw_priority(energy, camera, scene.motion.objects),
+        "fused": draw_priority(plain, camera, unweighed),
         f"priority: {scene.task.name}": draw_priority(
             priority, camera, objects, scene.winner_index
         ),

@@ -12,16 +12,18 @@ from ..gaze.selection import Decision
 from ..model.objects import ProtoObject
 from ..model.records import FEATURES, RECORD, Array
 from .overlay import TARGET, canvas, label
+from .sources import Frame
 
 _MAX_DRAWN = 200
+_PAIRS = {"color": ("color_rg", "color_by"), "location": ("location_right", "location_up")}
+_COLUMNS = ["id", "frame", "onset", "duration", "x", "y", "pan", "tilt", "dynamic"]
+_COLUMNS += [column for name in FEATURES for column in _PAIRS.get(name, (name,))]
 
 
 def _template(dynamic: str) -> str:
     """Return a format for one object as JSON; `json` would take as long as the model does."""
     formats = dict.fromkeys(RECORD.names or (), "%.6g")
-    formats |= dict.fromkeys(("id", "cells"), "%d") | dict.fromkeys(
-        ("color", "location"), "[%.6g,%.6g]"
-    )
+    formats |= dict.fromkeys(("id", "cells"), "%d") | dict.fromkeys(_PAIRS, "[%.6g,%.6g]")
     formats["contributions"] = "{" + ",".join(f'"{name}":%.6g' for name in FEATURES) + "}"
     formats["dynamic"] = dynamic
     return "{" + ",".join(f'"{name}":{text}' for name, text in formats.items()) + "}"
@@ -50,6 +52,13 @@ class _Fixation:
     end_s: float
     angles_deg: list[float] | None
 
+    def row(self) -> list[object]:
+        one, times = self.target, (f"{self.onset_s:.6f}", f"{self.end_s - self.onset_s:.3f}")
+        angles = [f"{angle:.2f}" for angle in self.angles_deg] if self.angles_deg else ["", ""]
+        values = [f"{value:.4g}" for value in np.hstack([getattr(one, name) for name in FEATURES])]
+        place = f"{one.x:.2f}", f"{one.y:.2f}", *angles
+        return [one.id, self.frame, *times, *place, int(one.dynamic), *values]
+
 
 class Scanpath:
     """Gathers each stay on a target."""
@@ -63,13 +72,12 @@ class Scanpath:
     def __len__(self) -> int:
         return len(self._fixations)
 
-    def add(
-        self, frame: int, stamp_s: float, image: Array, decision: Decision, posed: bool
-    ) -> None:
+    def add(self, frame: Frame, decision: Decision, posed: bool) -> None:
         """Take one frame's decision."""
+        stamp_s = frame.stamp_s
         if self._picture is None:
-            self._picture = canvas(image)
-            self._scale = self._picture.shape[1] / image.shape[1]
+            self._picture = canvas(frame.image)
+            self._scale = self._picture.shape[1] / frame.camera.width
         if self._open_id:
             self._fixations[-1].end_s = max(stamp_s, self._fixations[-1].end_s)
         if decision.target_id != self._open_id:
@@ -77,58 +85,23 @@ class Scanpath:
             if decision.target is not None and decision.goal and decision.target["size"][0] > 0:
                 angles = np.degrees(decision.goal.angles).tolist() if posed else None
                 target = ProtoObject.from_record(decision.target[0])
-                self._fixations.append(_Fixation(target, frame, stamp_s, stamp_s, angles))
+                self._fixations.append(_Fixation(target, frame.index, stamp_s, stamp_s, angles))
                 self._open_id = target.id
 
     def save(self, folder: Path) -> None:
         """Write fixations.csv and scanpath.png."""
-        features = [
-            "color_rg",
-            "color_by",
-            *FEATURES[1:5],
-            "location_right",
-            "location_up",
-            *FEATURES[6:],
-        ]
         with (folder / "fixations.csv").open("w", newline="") as file:
-            table = csv.writer(file)
-            table.writerow(
-                ["id", "frame", "onset", "duration", "x", "y", "pan", "tilt", "dynamic", *features]
-            )
-            for f in self._fixations:
-                one, times = f.target, (f"{f.onset_s:.6f}", f"{f.end_s - f.onset_s:.3f}")
-                place = [f"{v:.2f}" for v in (one.x, one.y, *(f.angles_deg or ()))] + [""] * 2
-                values = np.hstack([getattr(one, name) for name in FEATURES])
-                table.writerow(
-                    [
-                        one.id,
-                        f.frame,
-                        *times,
-                        *place[:4],
-                        int(one.dynamic),
-                        *(f"{v:.4g}" for v in values),
-                    ]
-                )
-        if self._picture is None:
-            return
-        drawn = self._fixations[:_MAX_DRAWN]
-        points = [(int(f.target.x * self._scale), int(f.target.y * self._scale)) for f in drawn]
-        cv2.polylines(
-            self._picture,
-            [np.array(points, np.int32).reshape(-1, 2)],
-            False,
-            TARGET,
-            1,
-            cv2.LINE_AA,
-        )
-        for number, (point, f) in enumerate(zip(points, drawn, strict=True), 1):
-            cv2.circle(
-                self._picture,
-                point,
-                int(min(5 + 8 * (f.end_s - f.onset_s) ** 0.5, 60)),
-                TARGET,
-                2,
-                cv2.LINE_AA,
-            )
-            label(self._picture, str(number), (point[0] - 4, point[1] + 5))
-        cv2.imwrite(str(folder / "scanpath.png"), self._picture)
+            csv.writer(file).writerows([_COLUMNS, *(stay.row() for stay in self._fixations)])
+        if self._picture is not None:
+            cv2.imwrite(str(folder / "scanpath.png"), self._drawn(self._picture))
+
+    def _drawn(self, picture: Array) -> Array:
+        stays = self._fixations[:_MAX_DRAWN]
+        points = [(int(s.target.x * self._scale), int(s.target.y * self._scale)) for s in stays]
+        path = np.array(points, np.int32).reshape(-1, 2)
+        cv2.polylines(picture, [path], False, TARGET, 1, cv2.LINE_AA)
+        for number, ((x, y), stay) in enumerate(zip(points, stays, strict=True), 1):
+            radius = int(min(5 + 8 * (stay.end_s - stay.onset_s) ** 0.5, 60))
+            cv2.circle(picture, (x, y), radius, TARGET, 2, cv2.LINE_AA)
+            label(picture, str(number), (x - 4, y + 5))
+        return picture

@@ -35,7 +35,6 @@ class Frame:
     image: Array
     camera: Camera
     angles: Vector | None = None
-    name: str = ""
 
 
 class Source:
@@ -64,10 +63,10 @@ class Source:
         self.rate_hz = as_number("the frame rate (--fps)", rate_hz, MIN_RATE_HZ, MAX_RATE_HZ)
 
     def _frame(
-        self, index: int, stamp_s: float, image: Array, angles: Vector | None = None, name: str = ""
+        self, index: int, stamp_s: float, image: Array, angles: Vector | None = None
     ) -> Frame:
         check_size(*image.shape[1::-1])
-        return Frame(index, stamp_s, image, self._cameras(*image.shape[1::-1]), angles, name)
+        return Frame(index, stamp_s, image, self._cameras(*image.shape[1::-1]), angles)
 
     def _skip(self, where: str, error: Exception) -> None:
         self.skipped += 1
@@ -103,7 +102,7 @@ class Pictures(Source):
             except (InputError, OSError) as error:
                 self._skip(path.name, error)
             else:
-                yield self._frame(index, index / self.rate_hz, image, name=path.name)
+                yield self._frame(index, index / self.rate_hz, image)
 
 
 class Video(Source):
@@ -147,12 +146,18 @@ class Video(Source):
             self.damage = f"the video is truncated: {index} of its {self.length} frames were read"
 
 
+def is_device_or_url(name: str) -> bool:
+    """Tell whether an input names a webcam or a stream, and not something on disk."""
+    numbered = name.isdecimal() and not Path(name).exists()
+    return numbered or bool(re.fullmatch(r"/dev/video\d+|[a-z]+://.+", name))
+
+
 def open_source(
     name: str, settings: Settings, rate_hz: float | None = None, topic: str = ""
 ) -> Source:
     """Open a video, a picture, a folder of pictures, a bag, a webcam's number or a URL."""
     path = Path(name).expanduser()
-    if re.fullmatch(r"/dev/video\d+|[a-z]+://.+", name) or (name.isdecimal() and not path.exists()):
+    if is_device_or_url(name):
         return Video(name, settings, rate_hz)
     if not path.exists():
         raise InputError("no such file or folder")

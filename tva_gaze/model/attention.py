@@ -12,10 +12,10 @@ from .fusion import Fusion
 from .motion import MotionPathway
 from .objects import ProtoObjects
 from .pyramid import Pyramid
-from .records import Array
+from .records import Array, StaticResult
 from .scene import Scene
 from .schema import as_number
-from .static import StaticPathway, StaticResult
+from .static import StaticPathway
 from .task import Task
 from .tva import priority_map
 

@@ -1,6 +1,7 @@
 """Camera intrinsics: pixels to rays and back. Optical frame: x right, y down, z forward."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +18,8 @@ MAX_SIDE_PX = 8192
 MAX_PIXELS = 4096 * 3072
 DISTORTION_MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)
+Box = tuple[float, float, float, float]
+"""Left, top, width and height in pixels."""
 
 
 def check_size(width: int, height: int) -> None:
@@ -85,7 +88,7 @@ class Camera:
             as_number("a calibration value", value, -1e5, 1e5)
         if self.distortion_model not in DISTORTION_MODELS:
             raise unknown("distortion model", self.distortion_model, DISTORTION_MODELS)
-        count = 4 if self.distortion_model == "equidistant" else 8
+        count = 4 if self.fisheye else 8
         if any(self.distortion[count:]):
             raise InputError(f"{self.distortion_model} takes at most {count} coefficients")
         padded = (*map(float, self.distortion[:count]), *[0.0] * 8)
@@ -98,24 +101,31 @@ class Camera:
         focal = width / 2 / math.tan(math.radians(fov_deg) / 2)
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
-    def resized(self, width: int, height: int) -> "Camera":
-        """Return the camera that sees the same view at another resolution."""
-        sx, sy = width / self.width, height / self.height
-        return replace(
-            self,
-            width=width,
-            height=height,
-            fx=self.fx * sx,
-            fy=self.fy * sy,
-            cx=(self.cx + 0.5) * sx - 0.5,
-            cy=(self.cy + 0.5) * sy - 0.5,
-        )
+    def resampled(
+        self, size: tuple[int, int], pitch: Iterable[float], origin: Iterable[float]
+    ) -> "Camera":
+        """Return the camera of an image whose pixels lie `pitch` apart here, from `origin` on."""
+        (across, down), (left, top) = pitch, origin
+        fx, fy = self.fx / across, self.fy / down
+        cx, cy = (self.cx - left) / across, (self.cy - top) / down
+        return replace(self, width=size[0], height=size[1], fx=fx, fy=fy, cx=cx, cy=cy)
+
+    def resized(self, width: int, height: int, part: Box | None = None) -> "Camera":
+        """Return the camera that sees the same view, or a `part` of it, at another resolution."""
+        left, top, wide, high = part or (0, 0, self.width, self.height)
+        across, down = wide / width, high / height
+        origin = left + (across - 1) / 2, top + (down - 1) / 2
+        return self.resampled((width, height), (across, down), origin)
+
+    @property
+    def fisheye(self) -> bool:
+        """Tell whether the lens follows the equidistant model."""
+        return self.distortion_model == "equidistant"
 
     @cached_property
     def lens(self) -> Array:
         """Return fx, fy, cx, cy, a fisheye flag and eight coefficients, for kernels."""
-        fisheye = self.distortion_model == "equidistant"
-        return np.array([self.fx, self.fy, self.cx, self.cy, fisheye, *self.distortion], float)
+        return np.array([self.fx, self.fy, self.cx, self.cy, self.fisheye, *self.distortion], float)
 
     @cached_property
     def matrix(self) -> Array:
@@ -134,9 +144,9 @@ class Camera:
     def rays(self, pixels: Array) -> Array:
         """Turn (n, 2) pixels into (n, 3) unit rays."""
         points, matrix = np.array(pixels, float).reshape(-1, 1, 2), self.matrix
-        if not len(points) or not (any(self.distortion) or self.distortion_model == "equidistant"):
+        if not len(points) or not (any(self.distortion) or self.fisheye):
             plane = (points - (self.cx, self.cy)) / (self.fx, self.fy)
-        elif self.distortion_model == "equidistant":
+        elif self.fisheye:
             plane = cv2.fisheye.undistortPoints(points, matrix, self.lens[5:9])
         else:
             plane = cv2.undistortPointsIter(

@@ -119,10 +119,8 @@ class FusionConfig(Section):
     part_contrast: float = parameter(
         0.15,
         "RG/BY",
-        (
-            "Difference in colour at which a small merged part also stays "
-            "a static object; 3 keeps none, as the papers do"
-        ),
+        "Difference in colour at which a small merged part also stays a static object; "
+        "3 keeps none, as the papers do",
         (0, 3),
     )
     max_growth: float = parameter(

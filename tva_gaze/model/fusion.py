@@ -12,8 +12,7 @@ from .ellipses import add_ellipse, fit_ellipses, locate, quadratic_forms, radius
 from .errors import InputError
 from .jit import kernel
 from .mosaic import build_mosaic
-from .records import RECORD, Array, Cells, join
-from .static import StaticResult
+from .records import RECORD, Array, Cells, StaticResult, join
 
 _X, _Y, _AREA = 0, 1, 5
 _SOLID = 0.85  # the share of its ellipse that a body fills, and the ground between bodies does not

@@ -1,6 +1,5 @@
 """The dorsal pathway: from a stream of frames to dynamic proto-objects."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -73,12 +72,7 @@ class MotionPathway:
         pitch = 2 * stretch * 2**self._level
         origin = (stretch - 1) / 2 * 2**self._level + level_origin(self._level)
         self._grid = np.concatenate([2 * pitch, origin])
-        (fx, fy), (cx, cy) = (
-            (camera.fx, camera.fy) / pitch,
-            ((camera.cx, camera.cy) - origin) / pitch,
-        )
-        small = replace(camera, width=wide, height=high, fx=fx, fy=fy, cx=cx, cy=cy)
-        self._window = Window(small, self._config)
+        self._window = Window(camera.resampled(self._size, pitch, origin), self._config)
         self._in_space = spatial_taps(self._config)
         self._shift_step = max(1, round(self._config.mean_shift_deg * wide / camera.fov_deg[0] / 4))
 

@@ -49,7 +49,7 @@ RECORD = np.dtype(
 
 def join(*parts: Array) -> Array:
     """Concatenate records. NumPy's own way copies field by field, ten times slower."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(RECORD)
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def centres(records: Array) -> Array:
@@ -66,3 +66,10 @@ class Cells(NamedTuple):
     """(cells, 2) int8, from `GaborFields`."""
     owner: Array
     """(cells,) int32: the static proto-object that holds the cell, or -1."""
+
+
+class StaticResult(NamedTuple):
+    """The static proto-objects of a frame, and the cells that they were made from."""
+
+    objects: Array
+    cells: Cells

@@ -88,12 +88,8 @@ def iterated_normalisation(maps: Array) -> Array:
 def _gradient2(intensity: Array) -> Array:
     squared = np.zeros_like(intensity)
     for y in range(1, len(intensity) - 1):
-        above, below, left, right = (
-            intensity[y - 1, 1:],
-            intensity[y + 1, 1:],
-            intensity[y],
-            intensity[y, 2:],
-        )
+        above, below = intensity[y - 1, 1:], intensity[y + 1, 1:]
+        left, right = intensity[y], intensity[y, 2:]
         row = squared[y, 1:]
         for x in range(len(right)):
             row[x] = np.float32(0.25) * ((right[x] - left[x]) ** 2 + (below[x] - above[x]) ** 2)

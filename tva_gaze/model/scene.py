@@ -6,8 +6,7 @@ from .camera import Camera
 from .config import Config
 from .motion import MotionResult
 from .objects import ProtoObject, ProtoObjects
-from .records import Array
-from .static import StaticResult
+from .records import Array, StaticResult
 from .task import Task
 
 

@@ -155,11 +155,3 @@ class Section:
                 yield from value.walk(f"{prefix}{entry.name}.")
             else:
                 yield prefix + entry.name, entry.metadata["parameter"], value
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return nested plain values that `from_dict` reads back."""
-        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        return {
-            name: v.to_dict() if isinstance(v, Section) else list(v) if isinstance(v, tuple) else v
-            for name, v in values.items()
-        }

@@ -79,15 +79,10 @@ def join_modes(energy: Array, width: int, floor: float, modes: Array, links: Arr
                 if one == other or saddle < level * min(a[0], b[0]):
                     continue
                 lengths = math.sqrt((a[2] ** 2 + a[3] ** 2) * (b[2] ** 2 + b[3] ** 2))
-                if a[2] * b[2] + a[3] * b[3] > _COMMON_FATE * lengths or saddle > 0.9 * min(
-                    a[0], b[0]
-                ):
-                    a[0], a[1], a[2], a[3] = (
-                        max(a[0], b[0]),
-                        max(a[1], b[1]),
-                        a[2] + b[2],
-                        a[3] + b[3],
-                    )
+                alike = a[2] * b[2] + a[3] * b[3] > _COMMON_FATE * lengths
+                if alike or saddle > 0.9 * min(a[0], b[0]):
+                    a[0], a[1] = max(a[0], b[0]), max(a[1], b[1])
+                    a[2], a[3] = a[2] + b[2], a[3] + b[3]
                     unite(links, one, other)
 
 

@@ -1,7 +1,5 @@
 """The ventral pathway: from a frame to static proto-objects."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .appearance import SUMS, add_cell, set_appearance
@@ -13,16 +11,9 @@ from .jit import kernel
 from .mosaic import build_mosaic
 from .orientation import GaborFields
 from .pyramid import Pyramid
-from .records import RECORD, Array, Cells
+from .records import RECORD, Array, Cells, StaticResult
 from .retina import GaussianFields
 from .rings import place_rings
-
-
-class StaticResult(NamedTuple):
-    """The static proto-objects of a frame, and the cells that they were made from."""
-
-    objects: Array
-    cells: Cells
 
 
 @kernel

@@ -171,12 +171,10 @@ class Task:
     @classmethod
     def from_example(cls, scene: "Scene", box: tuple[float, float, float, float]) -> "Task":
         """Build a task that finds the thing in `box`: left, top, width and height in pixels."""
-        from .teaching import describe  # noqa: PLC0415 (teaching weighs with tasks)
+        from .teaching import task_for_box  # noqa: PLC0415 (teaching weighs with tasks)
 
-        return cls.from_dict(
-            describe(scene.camera, scene.config.retina, scene.static, scene.objects.records, box),
-            "example",
-        )
+        objects = scene.objects.records
+        return task_for_box(scene.camera, scene.config.retina, scene.static, objects, box)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the content of a task file."""

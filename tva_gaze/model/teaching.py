@@ -12,9 +12,8 @@ from .ellipses import locate, quadratic_forms
 from .errors import InputError
 from .fusion import measure_ellipses
 from .mosaic import build_mosaic
-from .records import RECORD, Array, Cells, centres
+from .records import RECORD, Array, Cells, StaticResult, centres
 from .schema import as_number
-from .static import StaticResult
 from .task import Task
 from .tva import sensory_evidence
 from .words import WORDS, Entries
@@ -112,10 +111,10 @@ def _rounded(value: Any) -> Any:
     return round(float(value), 3) + 0.0 if isinstance(value, float | np.floating) else value
 
 
-def describe(
+def task_for_box(
     camera: Camera, retina: RetinaConfig, seen: StaticResult, objects: Array, box: Any
-) -> dict[str, Any]:
-    """Return the content of a task file for the thing in `box`, given the fused `objects`."""
+) -> Task:
+    """Return a task that finds the thing in `box`, given the fused `objects`."""
     low, high = _checked_box(camera, box)
     own, around = _inscribed(camera, retina, seen.cells, low, high)
 
@@ -138,4 +137,4 @@ def describe(
     for entry in entries:
         entry["pertinence"] *= _rarity(entry, rest)
     features = [{key: _rounded(value) for key, value in entry.items()} for entry in entries]
-    return {"features": features, "min_match": _MIN_MATCH}
+    return Task.from_dict({"features": features, "min_match": _MIN_MATCH}, "example")

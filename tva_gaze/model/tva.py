@@ -78,8 +78,10 @@ def weigh(objects: Array, table: Array, evidence: Array, size_exponent: float) -
                 one.match = min(one.match, best[feature])
 
 
-def weigh_objects(objects: Array, task: Task, config: TvaConfig, held_id: int = 0) -> None:
-    """Set the objects' weights and matches.
+def priority_map(
+    objects: Array, task: Task, config: TvaConfig, held_id: int = 0
+) -> tuple[Array, int]:
+    """Weigh `objects` in place; return them by falling weight, and the winner's index or -1.
 
     A location says where to pick a target up, so it does not count against object `held_id`.
     """
@@ -87,16 +89,6 @@ def weigh_objects(objects: Array, task: Task, config: TvaConfig, held_id: int = 
     if held_id:
         evidence[np.ix_(objects["id"] == held_id, task.table[:, 0] == _LOCATION)] = 1
     weigh(objects, task.table, evidence, config.size_exponent)
-
-
-def ranked(objects: Array, task: Task) -> tuple[Array, int]:
-    """Return weighed objects by falling weight, and the winner's index or -1."""
     objects = objects.take(np.argsort(-objects["weight"], kind="stable"))
     matching = np.flatnonzero(objects["match"] >= task.min_match)
     return objects, int(matching[0]) if len(matching) else -1
-
-
-def priority_map(objects: Array, task: Task, config: TvaConfig) -> tuple[Array, int]:
-    """Weigh `objects` in place, and rank them."""
-    weigh_objects(objects, task, config)
-    return ranked(objects, task)

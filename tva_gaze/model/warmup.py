@@ -8,9 +8,9 @@ from .config import Config
 from .fusion import Fusion
 from .motion import MotionPathway
 from .pyramid import Pyramid
-from .records import RECORD, Array, Cells
+from .records import RECORD, Array, Cells, StaticResult
 from .rings import place_rings
-from .static import StaticPathway, StaticResult
+from .static import StaticPathway
 from .task import Task
 from .tva import priority_map
 

@@ -1,15 +1,15 @@
 """What every node shares: parameters, subscriptions, counting of errors, and diagnostics."""
 
-import json
 import threading
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -22,6 +22,8 @@ from ..gaze.urdf import stricter_limits
 from ..model.errors import InputError
 from ..settings import Settings
 from . import wire
+from .arguments import Arguments, Kind
+from .memory import Memory, free_segments, held_segments
 from .runtime import Hub, Inbox, Parked, Tick
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -34,6 +36,11 @@ def best_effort(depth: int) -> QoSProfile:
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
+def set_request(name: str, text: str) -> Any:
+    """Return a request that sets one text parameter of another node."""
+    return SetParameters.Request(parameters=[Parameter(name, value=text).to_parameter_msg()])
+
+
 class GazeNode(Node):
     """A node whose `settings` come from a configuration file, then from ROS parameters."""
 
@@ -44,22 +51,19 @@ class GazeNode(Node):
         self.hub, self.finished = hub, False
         self.inboxes: list[Inbox] = []
         self.ticks: list[Tick] = []
-        self.counts = {"frames": 0, "skipped": 0}
+        self.counts = Counter(frames=0, skipped=0)
         self.problems: dict[str, str] = {}
         """What is wrong now, by kind; shown in the diagnostics."""
         self._parked, self._said = Parked(), dict[str, float]()
-        self._clocks = [
-            Inbox(s, s.callback) for s in self.subscriptions
-        ]  # /clock, on simulated time
+        # On simulated time, rclpy has subscribed to /clock.
+        self._clocks = [Inbox(s, s.callback) for s in self.subscriptions]
         for clock in self._clocks:
             clock.subscription.callback_group = self._parked
         folder = self.declare("state_dir", "", "Folder where live changes outlast a restart")
-        self._state_file = Path(folder) / f"{name}.json" if folder else None
-        self.remembered = (
-            json.loads(self._state_file.read_bytes())
-            if self._state_file and self._state_file.exists()
-            else {}
-        )
+        self._memory = Memory(folder, name)
+        self.remembered = self._memory.values
+        free_segments(self.remembered.get("segments", []))
+        self.remember("segments", held_segments())
         self.settings = self._declare_settings(sections, live)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._diagnose)
@@ -71,10 +75,19 @@ class GazeNode(Node):
         )
         return self.declare_parameter(name, default, descriptor).value
 
-    def _declare_settings(self, sections: tuple[str, ...], live: tuple[str, ...]) -> Settings:
-        settings = Settings.load(
-            self.declare("config", "", "A configuration file, or a shipped one's name")
+    def declare_arguments(self, kind: type[Kind], *names: str, live: bool = False) -> Kind:
+        """Declare some of a launch's arguments as ROS parameters; the rest keep their defaults."""
+        # As text, since ROS reads `bag:=0` as a number.
+        return kind.from_dict(
+            {
+                name: str(self.declare(name, default, declared.summary, live))
+                for name, declared, default in kind().walk()
+                if name in names
+            }
         )
+
+    def _declare_settings(self, sections: tuple[str, ...], live: tuple[str, ...]) -> Settings:
+        settings = Settings.load(self.declare_arguments(Arguments, "config").config)
         values = {}
         for name, declared, value in settings.walk():
             if name.partition(".")[0] in sections:
@@ -82,10 +95,8 @@ class GazeNode(Node):
                 values[name] = self.declare(name, default, declared.summary, name in live)
         # A misspelt override would otherwise be dropped without a word.
         prefixes = tuple(f"{section}." for section in sections)
-        return settings.updated(
-            {n: p.value for n, p in self._parameter_overrides.items() if n.startswith(prefixes)}
-            | values
-        )
+        given = {n: p.value for n, p in self._parameter_overrides.items() if n.startswith(prefixes)}
+        return settings.updated(given | values)
 
     def accept_changes(
         self, handlers: dict[str, Callable[[Any], Any]], apply: Callable[[str, Any], None]
@@ -111,14 +122,10 @@ class GazeNode(Node):
 
     def remember(self, name: str, value: Any) -> None:
         """Keep a value for this node's next start under the same launch."""
-        self.remembered[name] = value
-        if self._state_file:
-            draft = self._state_file.with_suffix(".tmp")
-            try:
-                draft.write_text(json.dumps(self.remembered))
-                draft.replace(self._state_file)
-            except OSError as error:
-                self.warn(f"{name} will not survive a restart: {error}")
+        try:
+            self._memory.keep(name, value)
+        except OSError as error:
+            self.warn(f"{name} will not survive a restart: {error}")
 
     def compile(self, warm_up: Callable[[], None]) -> None:
         """Compile kernels before anything is subscribed, and say why if that takes long."""
@@ -142,9 +149,9 @@ class GazeNode(Node):
             self._said = dict(list(self._said.items())[-50:]) | {kind or text: time.monotonic()}
             self.get_logger().warning(text)
 
-    def report(self, kind: str, text: str) -> None:
-        """State a lasting problem, or with an empty text, that it is over."""
-        if text:
+    def report(self, kind: str, text: str, when: bool = True) -> None:
+        """State a lasting problem; or, unless there is a text and `when` holds, that it is over."""
+        if text and when:
             self.warn(text, kind)
             self.problems[kind] = text
         else:
@@ -180,7 +187,8 @@ class GazeNode(Node):
             kind, topic, lambda _: None, qos, callback_group=self._parked, raw=raw
         )
         inbox = Inbox(subscription, self.guarded(callback))
-        self.inboxes += [inbox] * wake
+        if wake:
+            self.inboxes.append(inbox)
         return inbox
 
     def ignore(self, inbox: Inbox | None) -> None:
@@ -194,21 +202,15 @@ class GazeNode(Node):
         self.ticks.append(Tick(period_s, self.guarded(callback)))
         return self.ticks[-1]
 
-    def follow_joints(self, joints: JointHistory) -> Inbox:
+    def follow_joints(self, joints: JointHistory, wake: bool = False) -> Inbox:
         """Subscribe to the joint states; draining the inbox brings `joints` up to date."""
 
         def on_state(data: bytes) -> None:
             stamp_s, names, positions = wire.unpack_joint_state(data)
             joints.add(stamp_s or self.now_s(), names, positions)
 
-        return self.listen(
-            JointState,
-            self.settings.topics.joint_states,
-            best_effort(250),
-            on_state,
-            raw=True,
-            wake=False,
-        )
+        topic = self.settings.topics.joint_states
+        return self.listen(JointState, topic, best_effort(250), on_state, raw=True, wake=wake)
 
     def follow_limits(self, callback: Callable[[HeadConfig], None]) -> None:
         """Call back with the head's limits, once the robot's description has made them stricter."""

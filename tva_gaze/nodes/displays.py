@@ -2,13 +2,14 @@
 
 import math
 from collections import deque
+from typing import Any
 
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..media.overlay import canvas, draw_priority
+from ..media.overlay import canvas, draw_priority, weight_shares
 from ..model.records import centres
 from .base import GazeNode
 from .feed import CameraFeed, Shot
@@ -16,6 +17,26 @@ from .wire import Stage, pack_image
 
 _RANGE_M = 2.0  # one camera gives only a direction
 _MAX_MARKERS = 20
+
+
+def _markers(stage: Stage) -> Any:
+    """Return the heaviest objects and the winner, as flat ellipsoids before the camera."""
+    header, objects, camera = stage.header.message(), stage.objects, stage.view.camera
+    markers = [Marker(header=header, action=Marker.DELETEALL)]
+    rows = sorted({*range(min(len(objects), _MAX_MARKERS)), stage.winner_index} - {-1})
+    points = camera.rays(centres(objects)[rows]) * _RANGE_M
+    shares = weight_shares(objects)
+    for row, (x, y, z) in zip(rows, points.tolist(), strict=True):
+        one, pale = objects[row], float(row != stage.winner_index)
+        wide, high = (2 * float(one[name]) * z / camera.fx for name in ("major", "minor"))
+        half = -math.radians(one["axis"]) / 2
+        turn = Quaternion(z=math.sin(half), w=math.cos(half))
+        marker = Marker(header=header, ns="proto_objects", id=row, type=Marker.SPHERE)
+        marker.pose = Pose(position=Point(x=x, y=y, z=z), orientation=turn)
+        marker.scale = Vector3(x=wide, y=high, z=0.01)
+        marker.color = ColorRGBA(r=pale, g=1.0, b=pale, a=0.15 + 0.6 * shares[row])
+        markers.append(marker)
+    return MarkerArray(markers=markers)
 
 
 class Displays:
@@ -45,59 +66,18 @@ class Displays:
             self._draw()
 
     def _draw(self) -> None:
-        if self._waiting:
-            stage, target_id = self._waiting
-            for shot in reversed(self._shots):
-                if shot.header == stage.header:
-                    picture = draw_priority(
-                        canvas(shot.image),
-                        stage.view.camera,
-                        stage.objects,
-                        stage.winner_index,
-                        target_id,
-                    )
-                    self._overlay.publish(pack_image(stage.header, picture))
-                    self._waiting = None
-                    return
+        if self._waiting is None:
+            return
+        stage, target_id = self._waiting
+        if shot := next((s for s in reversed(self._shots) if s.header == stage.header), None):
+            picture = canvas(shot.image)
+            draw_priority(picture, stage.view.camera, stage.objects, stage.winner_index, target_id)
+            self._overlay.publish(pack_image(stage.header, picture))
+            self._waiting = None
 
     def show(self, stage: Stage, target_id: int) -> None:
         """Take a priority map."""
         self._waiting = stage, target_id
         self._draw()
         if self._marking:
-            self._mark(stage)
-
-    def _mark(self, stage: Stage) -> None:
-        header, winner = stage.header.message(), stage.winner_index
-        rows = sorted({*range(min(len(stage.objects), _MAX_MARKERS)), max(winner, 0)})[
-            : len(stage.objects)
-        ]
-        objects = stage.objects.take(rows)
-        points = stage.view.camera.rays(centres(objects)) * _RANGE_M
-        markers = [Marker(header=header, action=Marker.DELETEALL)]
-        for row, one, (x, y, z) in zip(rows, objects, points.tolist(), strict=True):
-            wide, high = (
-                2 * float(one[name]) * z / stage.view.camera.fx for name in ("major", "minor")
-            )
-            half = -math.radians(one["axis"]) / 2
-            pose = Pose(
-                position=Point(x=x, y=y, z=z),
-                orientation=Quaternion(z=math.sin(half), w=math.cos(half)),
-            )
-            share = float(one["weight"] / max(objects["weight"][0], 1e-9))
-            colour = ColorRGBA(
-                r=float(row != winner), g=1.0, b=float(row != winner), a=0.15 + 0.6 * share
-            )
-            scale = Vector3(x=wide, y=high, z=0.01)
-            markers.append(
-                Marker(
-                    header=header,
-                    ns="proto_objects",
-                    id=row,
-                    type=Marker.SPHERE,
-                    pose=pose,
-                    scale=scale,
-                    color=colour,
-                )
-            )
-        self._markers.publish(MarkerArray(markers=markers))
+            self._markers.publish(_markers(stage))

@@ -22,7 +22,7 @@ from .wire import Header, unpack_image
 IMAGE_TYPES = {"sensor_msgs/msg/Image": False, "sensor_msgs/msg/CompressedImage": True}
 SILENCE_S = 3.0
 _INFO_WAIT_S = 1.0
-_NOTABLE_LOSS = 0.05
+NOTABLE_LOSS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,14 @@ class Shot:
 def silence_cause(node: GazeNode, topic: str, compressed: bool) -> str:
     """Say why no images come on a topic, and what to try."""
     others = [
-        f"image:={name}"
-        + " compressed:=true" * (IMAGE_TYPES[kinds[0]] and not name.endswith("/compressed"))
+        f"image:={name} compressed:=true"
+        if IMAGE_TYPES[kinds[0]] and not name.endswith("/compressed")
+        else f"image:={name}"
         for name, kinds in node.get_topic_names_and_types()
         if kinds[0] in IMAGE_TYPES
         and node.count_publishers(name)
         and not name.endswith(("/overlay", "Depth"))
-        if name != topic or IMAGE_TYPES[kinds[0]] != compressed
+        and (name, IMAGE_TYPES[kinds[0]]) != (topic, compressed)
     ]
     publishers = node.get_publishers_info_by_topic(topic)
     if any(IMAGE_TYPES.get(publisher.topic_type) == compressed for publisher in publishers):
@@ -58,12 +59,9 @@ def silence_cause(node: GazeNode, topic: str, compressed: bool) -> str:
             "or the transport dropping large messages?"
         )
     cause = f"it carries {publishers[0].topic_type}" if publishers else "nothing publishes it"
-    hint = (
-        f"try {' or '.join(others)}"
-        if others
-        else "is the camera running, with the same ROS_DOMAIN_ID?"
-    )
-    return f"no images on {topic}: {cause}; {hint}"
+    if others:
+        return f"no images on {topic}: {cause}; try {' or '.join(others)}"
+    return f"no images on {topic}: {cause}; is the camera running, with the same ROS_DOMAIN_ID?"
 
 
 class CameraFeed:
@@ -78,6 +76,7 @@ class CameraFeed:
         """Called when a calibration comes, so that the first frame need not wait for tables."""
         self.active = active
         self.topic = node.resolve_topic_name(settings.image_topic)
+        self.info_topic = node.resolve_topic_name(settings.info_topic)
         report = report or (node.get_logger().warning if active else lambda _: None)
         self.cameras = CameraFinder(settings.camera, report)
         self.clock = CaptureClock(settings.camera.stamp_offset_s)
@@ -111,33 +110,22 @@ class CameraFeed:
             self._heard_s = time.monotonic()
             kind = CompressedImage if settings.compressed else Image
             qos = QoSProfile(depth=1) if reliable else best_effort(1)
-            self._images, self.reliable = (
-                node.listen(kind, settings.image_topic, qos, self._on_image, raw=True),
-                reliable,
-            )
+            self._images = node.listen(kind, settings.image_topic, qos, self._on_image, raw=True)
+            self.reliable = reliable
         if self.active and self._info is None:
             self._info = node.listen(
                 CameraInfo, settings.info_topic, best_effort(1), self._on_info, wake=False
             )
         if self._info:
             self._info.take()
-        self._looking.restart(
-            0.1
-            if (self.active and time.monotonic() - self._heard_s > 0.5) or not self.clock.frames
-            else 0.5
-        )
+        waiting = self.active and time.monotonic() - self._heard_s > 0.5
+        self._looking.restart(0.1 if waiting or not self.clock.frames else 0.5)
 
     def _on_info(self, message: Any) -> None:
-        first = self.cameras.calibration is None
+        first = self.cameras.calibration is None and not self.clock.frames
         self.cameras.offer(message)
-        if (
-            first
-            and not self.clock.frames
-            and message.width
-            and message.k[0]
-            and not message.roi.width
-            and message.binning_x < 2
-        ):
+        whole = message.width and not message.roi.width and message.binning_x < 2
+        if first and whole and message.k[0]:
             for prepare in self.preparers:
                 prepare(self.cameras(message.width, message.height))
 
@@ -146,14 +134,9 @@ class CameraFeed:
         if self.cameras.calibration is None and self._info:
             self._info.take()
         self._first_s = self._first_s or self._heard_s
-        early = self.cameras.calibration is None and self._heard_s - self._first_s < _INFO_WAIT_S
-        return (
-            early
-            and self._node.count_publishers(
-                self._node.resolve_topic_name(self._node.settings.info_topic)
-            )
-            > 0
-        )
+        if self.cameras.calibration or self._heard_s - self._first_s >= _INFO_WAIT_S:
+            return False
+        return self._node.count_publishers(self.info_topic) > 0
 
     def _on_image(self, data: bytes) -> None:
         self._heard_s = time.monotonic()
@@ -168,23 +151,15 @@ class CameraFeed:
             listener(shot)
 
     def _report(self) -> None:
-        node, clock = self._node, self.clock
+        node, clock, topic = self._node, self.clock, self.topic
         silent = time.monotonic() - self._heard_s > SILENCE_S
-        node.report(
-            "silence", silence_cause(node, self.topic, node.settings.compressed) if silent else ""
-        )
-        node.report(
-            "stamps",
-            f"the stamps on {self.topic} are zero or repeated: using arrival times"
-            * clock.by_arrival,
-        )
-        slow = clock.period_s > 1 / MIN_RATE_HZ
-        node.report(
-            "rate", f"{self.topic} is slower than {MIN_RATE_HZ} Hz: motion cannot be seen" * slow
-        )
+        cause = silence_cause(node, topic, node.settings.compressed) if silent else ""
+        node.report("silence", cause)
+        text = f"the stamps on {topic} are zero or repeated: using arrival times"
+        node.report("stamps", text, clock.by_arrival)
+        text = f"{topic} is slower than {MIN_RATE_HZ} Hz: motion cannot be seen"
+        node.report("rate", text, clock.period_s > 1 / MIN_RATE_HZ)
         frames, lost = clock.frames - self._counted[0], clock.lost - self._counted[1]
         self._counted, node.counts["lost"] = (clock.frames, clock.lost), clock.lost
-        text = (
-            f"{lost} of the last {frames + lost} frames on {self.topic} were lost or came too fast"
-        )
-        node.report("loss", text * (lost > 1 + _NOTABLE_LOSS * frames))
+        text = f"{lost} of the last {frames + lost} frames on {topic} were lost or came too fast"
+        node.report("loss", text, lost > 1 + NOTABLE_LOSS * frames)

@@ -4,16 +4,14 @@ from functools import lru_cache
 from typing import Any
 
 from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
 
 from ..gaze.pairing import Pairing
-from ..model import InputError, Task
+from ..model import InputError
 from ..model.fusion import Fusion
-from ..model.static import StaticResult
-from ..model.teaching import describe
+from ..model.teaching import task_for_box
 from ..model.warmup import warm_fusion
 from ..srv import Teach
-from .base import GazeNode
+from .base import GazeNode, set_request
 from .runtime import Hub
 from .stages import Outlet, receive
 from .wire import Stage
@@ -46,7 +44,7 @@ class FusionNode(GazeNode):
 
     def _fuse(self) -> None:
         for static, view, dynamic in self._pairing.ready():
-            objects = self._fusion(view.camera)(StaticResult(static.objects, static.cells), dynamic)
+            objects = self._fusion(view.camera)(static.static, dynamic)
             fused = Stage(static.header, view, objects)
             self._outlet.send(fused)
             self._latest = self.now_s(), static, fused
@@ -57,14 +55,13 @@ class FusionNode(GazeNode):
                 raise InputError("there is no recent image to learn from")
             _, static, fused = self._latest
             box = request.x, request.y, request.width, request.height
-            seen = StaticResult(static.objects, static.cells)
-            content = describe(fused.view.camera, self.settings.retina, seen, fused.objects, box)
-            response.task_yaml = Task.from_dict(content, "example").to_yaml()
+            camera, retina = fused.view.camera, self.settings.retina
+            task = task_for_box(camera, retina, static.static, fused.objects, box)
+            response.task_yaml = task.to_yaml()
             if request.apply:
                 if not self._set_task.service_is_ready():
                     raise InputError("the task was made, but no tva node is there to take it")
-                change = Parameter("task", value=response.task_yaml).to_parameter_msg()
-                self._set_task.call_async(SetParameters.Request(parameters=[change]))
+                self._set_task.call_async(set_request("task", response.task_yaml))
             response.success = True
         except InputError as error:
             response.message = str(error)

@@ -32,18 +32,16 @@ class Output:
         self._node, settings = node, node.settings
         self._head, self._config = settings.head, settings.command
         self._kinematics = Kinematics(settings.head)
-        topics = [settings.topics.command, settings.topics.tilt_command][
-            : 1 + (self._config.type == "float")
-        ]
         self.publishers = [
-            node.create_publisher(COMMAND_TYPES[self._config.type], topic, 10) for topic in topics
+            node.create_publisher(COMMAND_TYPES[self._config.type], topic, 10)
+            for topic in settings.command_topics.values()
         ]
         self._build: Callable[[Command], list[Any]] = getattr(self, f"_{self._config.type}")
 
     def send(self, command: Command | None) -> None:
         """Publish a command, if there is one."""
         if command is not None:
-            self._node.counts["commands"] = self._node.counts.get("commands", 0) + 1
+            self._node.counts["commands"] += 1
             for publisher, message in zip(self.publishers, self._build(command), strict=True):
                 publisher.publish(message)
 
@@ -52,30 +50,23 @@ class Output:
 
     def _trajectory(self, command: Command) -> list[Any]:
         """The stamp stays zero, which means now; the start is the controller's own state."""
-        plan, points = command.plan, []
-        positions, rates = (
-            self._kinematics.to_joints(plan.angles),
-            plan.rates * self._head.signs + 0.0,
-        )
-        for stamp_s, position, rate in list(
-            zip(plan.stamps_s, positions.tolist(), rates.tolist(), strict=True)
-        )[1:]:
-            sec, nanosec, _ = Header.at(stamp_s - command.stamp_s)
-            points.append(
-                JointTrajectoryPoint(
-                    positions=position,
-                    velocities=rate,
-                    time_from_start=Duration(sec=sec, nanosec=nanosec),
-                )
+        plan = command.plan
+        positions = self._kinematics.to_joints(plan.angles).tolist()
+        rates = (plan.rates * self._head.signs + 0.0).tolist()  # adding zero turns -0.0 into 0.0
+        delays = (Header.at(stamp_s - command.stamp_s) for stamp_s in plan.stamps_s)
+        points = [
+            JointTrajectoryPoint(
+                positions=position,
+                velocities=rate,
+                time_from_start=Duration(sec=delay.sec, nanosec=delay.nanosec),
             )
-        return [JointTrajectory(joint_names=list(self._head.joints), points=points)]
+            for delay, position, rate in zip(delays, positions, rates, strict=True)
+        ]
+        return [JointTrajectory(joint_names=list(self._head.joints), points=points[1:])]
 
     def _array(self, command: Command) -> list[Any]:
-        return [
-            Float64MultiArray(
-                data=self._positions(command)[:: -1 if self._config.tilt_first else 1]
-            )
-        ]
+        pan, tilt = self._positions(command)
+        return [Float64MultiArray(data=[tilt, pan] if self._config.tilt_first else [pan, tilt])]
 
     def _float(self, command: Command) -> list[Any]:
         return [Float64(data=position) for position in self._positions(command)]
@@ -96,14 +87,8 @@ class Output:
         ]
 
     def _point(self, command: Command) -> list[Any]:
-        config, axis = (
-            self._config,
-            self._kinematics.pose(command.plan.at(command.stamp_s)[0])[:, 2],
-        )
+        config = self._config
+        axis = self._kinematics.pose(command.plan.at(command.stamp_s)[0])[:, 2]
         x, y, z = (config.point_origin_m + config.point_range_m * axis).tolist()
-        return [
-            PointStamped(
-                header=Header.at(command.stamp_s, config.point_frame).message(),
-                point=Point(x=x, y=y, z=z),
-            )
-        ]
+        header = Header.at(command.stamp_s, config.point_frame).message()
+        return [PointStamped(header=header, point=Point(x=x, y=y, z=z))]

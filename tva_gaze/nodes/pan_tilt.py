@@ -6,9 +6,10 @@ from typing import Any
 
 from std_srvs.srv import SetBool, Trigger
 
+from ..gaze.config import HeadConfig
 from ..gaze.control import Controller
-from ..model.schema import as_flag
 from ..msg import HeadState, Saccade
+from .arguments import HeadArguments
 from .base import LATCHED, GazeNode
 from .outputs import Output
 from .runtime import Hub
@@ -25,12 +26,7 @@ class PanTilt(GazeNode):
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("pan_tilt", hub, ("head", "command", "gaze", "topics"))
         settings = self.settings
-        enabled = as_flag(
-            "enabled",
-            self.declare(
-                "enabled", True, "Start in control of the head; later, use the service `enable`"
-            ),
-        )
+        enabled = self.declare_arguments(HeadArguments, "enabled").enabled
         self._controller = Controller(
             settings.head,
             settings.command,
@@ -38,18 +34,30 @@ class PanTilt(GazeNode):
             self.remembered.get("enabled", enabled),
         )
         self._controller.disagreement = self.remembered.get("disagreement", "")
-        self._streaming = settings.command.type != "trajectory"
+        self._streaming = settings.command.streamed
         self._output = Output(self)
-        self._shown: tuple[Any, ...] = ()
+        self._shown: dict[str, Any] = {}
         self._started_s = time.monotonic()
         self._state = self.create_publisher(HeadState, "head_state", LATCHED)
         self._joint_states = self.follow_joints(self._controller.joints)
-        self.follow_limits(self._controller.limit)
+        self.follow_limits(self._on_limits)
+        self._description = self.resolve_topic_name(settings.topics.robot_description)
+        self._awaits_limits = True
         self.listen(Saccade, "saccade", 4, self._on_saccade, raw=True)
         self.create_service(SetBool, "enable", self._enable)
         self.create_service(Trigger, "home", self._home)
         self._tick = self.every(_IDLE_S, self._step)
         self.every(1.0, self._report)
+
+    def _on_limits(self, head: HeadConfig) -> None:
+        self._awaits_limits = False
+        self._controller.limit(head)
+
+    def _veto(self) -> str:
+        """Return why nothing may move: the robot's limits leave no room, or are about to come."""
+        self._awaits_limits &= time.monotonic() - self._started_s < _GRACE_S
+        coming = self._awaits_limits and self.count_publishers(self._description)
+        return self.problems.get("description", "waiting for the robot's limits" if coming else "")
 
     def _on_saccade(self, data: bytes) -> None:
         goal, odometry = unpack_saccade(data)
@@ -64,8 +72,7 @@ class PanTilt(GazeNode):
     def _step(self) -> None:
         controller = self._controller
         self._joint_states.drain()
-        # Limits that leave no room are a fault of the set-up, under which nothing may move.
-        controller.veto = self.problems.get("description", "")
+        controller.veto = self._veto()
         self._output.send(controller.step(self.now_s()))
         self._tick.restart(
             1 / self.settings.command.rate_hz if self._streaming and controller.moving else _IDLE_S
@@ -74,18 +81,10 @@ class PanTilt(GazeNode):
             self.remember("disagreement", controller.disagreement)
             if controller.disagreement:
                 self.get_logger().error(f"stopped until enabled again: {controller.disagreement}")
-        state = controller.enabled, controller.moving, controller.settled, controller.fault
+        state = {n: getattr(controller, n) for n in ("enabled", "moving", "settled", "fault")}
         if state != self._shown:
             self._shown = state
-            self._state.publish(
-                HeadState(
-                    header=self.header(),
-                    enabled=state[0],
-                    moving=state[1],
-                    settled=state[2],
-                    fault=state[3],
-                )
-            )
+            self._state.publish(HeadState(header=self.header(), **state))
 
     def _report(self) -> None:
         if time.monotonic() - self._started_s < _GRACE_S:
@@ -98,9 +97,7 @@ class PanTilt(GazeNode):
             fault += f" on {self.settings.topics.joint_states} ({newest})"
         self.report("head", fault)
         deaf = [p.topic_name for p in self._output.publishers if not p.get_subscription_count()]
-        self.report(
-            "deaf", f"nothing listens to the commands on {' and '.join(deaf)}" if deaf else ""
-        )
+        self.report("deaf", f"nothing listens to the commands on {' and '.join(deaf)}", bool(deaf))
 
     def _enable(self, request: Any, response: Any) -> Any:
         self._joint_states.drain()

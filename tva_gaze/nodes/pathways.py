@@ -1,5 +1,6 @@
 """The nodes `static_features` and `motion_energy`."""
 
+import math
 from collections import deque
 from functools import lru_cache
 
@@ -46,10 +47,8 @@ class MotionEnergy(GazeNode):
         super().__init__("motion_energy", hub, ("motion", "camera", "head", "topics"))
         self.compile(warm_motion)
         self._pathway = lru_cache(maxsize=1)(lambda camera: MotionPathway(camera, self.settings))
-        self._joints, self._kinematics = (
-            JointHistory(self.settings.head),
-            Kinematics(self.settings.head),
-        )
+        self._joints = JointHistory(self.settings.head)
+        self._kinematics = Kinematics(self.settings.head)
         self._joint_states = self.follow_joints(self._joints)
         self._views, self._headers = ViewLog(), deque[Header](maxlen=512)
         self._unposed = 0
@@ -66,9 +65,9 @@ class MotionEnergy(GazeNode):
         self._outlet.send(Stage(self._headers[-1 - motion.delay], view, motion.objects))
         self._unposed = self._unposed + 1 if angles is None else 0
         ahead_s = shot.stamp_s - self._joints.newest_s
-        apart = self._unposed > _NOTABLE_FRAMES and np.isfinite(ahead_s)
+        apart = self._unposed > _NOTABLE_FRAMES and math.isfinite(ahead_s)
         text = (
             f"no pose: the images' stamps are {ahead_s:+.2f} s from the newest joint state; "
             "have the joint states stopped, or does camera.stamp_offset_s need setting?"
         )
-        self.report("pose", text if apart else "")
+        self.report("pose", text, apart)

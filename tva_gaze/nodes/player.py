@@ -9,9 +9,10 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from ..gaze.kinematics import Kinematics
 from ..media.sources import Frame, open_source
 from ..model.errors import InputError
-from ..model.schema import as_flag, as_number
+from .arguments import ReplayArguments
 from .base import GazeNode
 from .runtime import Hub
+from .topics import CAMERA_FRAME, REPLAYED
 from .wire import Header, pack_image
 
 _FIRST_STAMP_S = 1.0  # a stamp of zero would mean none
@@ -24,17 +25,13 @@ class Player(GazeNode):
 
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("player", hub, ("camera", "head", "topics"))
-        self._input = str(
-            self.declare("bag", "", "A bag, a video, a folder, a webcam's number or a URL")
+        self._options = self.declare_arguments(
+            ReplayArguments, "bag", "topic", "rate", "loop", "single_process"
         )
-        self._topic = self.declare("topic", "", "The bag's image topic")
-        self._rate = as_number("rate", self.declare("rate", 1.0, "Speed of playing"), 0.01, 100)
-        self._loop = as_flag("loop", self.declare("loop", False, "Start again at the end"))
-        self._readers = self.declare("readers", 2, "Image subscriptions to wait for")
         self._kinematics = Kinematics(self.settings.head)
-        self._images = self.create_publisher(Image, "replay/image", 10)
-        self._infos = self.create_publisher(CameraInfo, "replay/camera_info", 2)
-        self._joints = self.create_publisher(JointState, "replay/joint_states", 20)
+        self._images = self.create_publisher(Image, REPLAYED["image"], 10)
+        self._infos = self.create_publisher(CameraInfo, REPLAYED["camera_info"], 2)
+        self._joints = self.create_publisher(JointState, REPLAYED["joint_states"], 20)
         self._clock_out = self.create_publisher(Clock, "/clock", 2)
         self._script = self._play()
         self._tick = self.every(0.05, lambda: None)
@@ -46,23 +43,23 @@ class Player(GazeNode):
         except StopIteration:
             self.finished = True
         except InputError as error:
-            raise InputError(f"{self._input}: {error}") from None
+            raise InputError(f"{self._options.bag}: {error}") from None
 
     def _ready(self) -> bool:
         stages = self.count_publishers("status") and self.count_publishers("proto_objects")
-        return bool(stages and self._images.get_subscription_count() >= self._readers)
+        readers = 1 if self._options.single_process else 2
+        return bool(stages and self._images.get_subscription_count() >= readers)
 
     def _announce(self, frame: Frame, header: Header) -> None:
         camera = frame.camera
-        fisheye = camera.distortion_model == "equidistant"
         info = CameraInfo(
             header=header.message(),
             width=camera.width,
             height=camera.height,
             k=camera.matrix.ravel(),
         )
-        info.distortion_model = "equidistant" if fisheye else "rational_polynomial"
-        info.d = camera.distortion[: 4 if fisheye else 8]
+        info.distortion_model = "equidistant" if camera.fisheye else "rational_polynomial"
+        info.d = camera.distortion[: 4 if camera.fisheye else 8]
         self._infos.publish(info)
         self._clock_out.publish(Clock(clock=info.header.stamp))
         if frame.angles is not None:
@@ -75,18 +72,18 @@ class Player(GazeNode):
         """Publish the footage, yielding the time of each next step."""
         while not self._ready():
             yield time.monotonic() + 0.1
-        lap = 0
-        while lap == 0 or self._loop:
-            source = open_source(self._input, self.settings, topic=self._topic)
+        options, lap = self._options, 0
+        while lap == 0 or options.loop:
+            source = open_source(options.bag, self.settings, topic=options.topic)
             due_s, last_s, shift_s = time.monotonic(), None, 0.0
             for frame in source:
                 if last_s is None:
                     shift_s = _FIRST_STAMP_S * (frame.stamp_s < _FIRST_STAMP_S)
                     self._announce(frame, Header.at(frame.stamp_s + shift_s - 0.01))
-                    due_s += _SETTLE_S if lap == 0 else 1 / source.rate_hz / self._rate
+                    due_s += _SETTLE_S if lap == 0 else 1 / source.rate_hz / options.rate
                 else:
-                    due_s += min(max(frame.stamp_s - last_s, 0), _LONGEST_GAP_S) / self._rate
-                header, last_s = Header.at(frame.stamp_s + shift_s, "camera"), frame.stamp_s
+                    due_s += min(max(frame.stamp_s - last_s, 0), _LONGEST_GAP_S) / options.rate
+                header, last_s = Header.at(frame.stamp_s + shift_s, CAMERA_FRAME), frame.stamp_s
                 self._announce(frame, header)
                 due_s = time.monotonic() if source.live else max(due_s, time.monotonic())
                 yield due_s

@@ -10,7 +10,8 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
 from launch import LaunchDescription
 
-from .graph import ALIASES, ARGUMENTS, describe
+from .arguments import ALIASES, listed
+from .graph import describe
 from .main import BAD_INPUT
 
 
@@ -24,16 +25,13 @@ def _on_exit(respawn: bool) -> Any:
 
 def launch_description(kind: str) -> Any:
     """Return the description of `robot`, `replay`, `sim` or `gazebo`."""
-    own = {*ARGUMENTS[kind], *ALIASES}
+    own = {name for name, _, _ in listed(kind)} | ALIASES.keys()
 
     def start(context: Any) -> list[Any]:
         # A parent launch file's arguments are visible here too; they are not ours to refuse.
         typed = {pair.partition(":=")[0] for pair in context.argv}
-        alone = Path(
-            context.locals.current_launch_file_path
-        ).name == f"{kind}.launch.py" and not any(
-            name not in typed and name not in own for name in context.launch_configurations
-        )
+        outermost = Path(context.locals.current_launch_file_path).name == f"{kind}.launch.py"
+        alone = outermost and context.launch_configurations.keys() <= typed | own
         given = {
             n: v
             for n, v in context.launch_configurations.items()
@@ -57,6 +55,6 @@ def launch_description(kind: str) -> Any:
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=text)
-        for name, (default, text) in ARGUMENTS[kind].items()
+        for name, default, text in listed(kind)
     ]
     return LaunchDescription([*declared, OpaqueFunction(function=start)])

@@ -5,6 +5,7 @@ wakes the loop directly or, like joint states and the clock, is read only when i
 Services and parameters still go through the executor.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -121,12 +122,9 @@ class Loop:
         ticks = [tick for node in self._nodes for tick in node.ticks]
         timeout_s = min(tick.due_s for tick in ticks) - time.monotonic()
         self._wait(inboxes, min(max(timeout_s, 0), _LONGEST_WAIT_S))
-        ready = [
-            inbox for i, inbox in enumerate(inboxes) if self._wait_set.is_ready("subscription", i)
-        ]
-        if self._wait_set.get_ready_entities("service") or self._wait_set.get_ready_entities(
-            "client"
-        ):
+        wait_set = self._wait_set
+        ready = [inbox for i, inbox in enumerate(inboxes) if wait_set.is_ready("subscription", i)]
+        if wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client"):
             self._executor.spin_once(timeout_sec=0)
         for inbox in ready:
             if any(inbox in node.inboxes for node in self._nodes):  # a callback may have closed it
@@ -137,18 +135,27 @@ class Loop:
                 tick.due_s = max(tick.due_s + tick.period_s, now_s + tick.period_s / 2)
                 tick.callback()
 
+    def spin(self, duration_s: float, until: Callable[[], object] = lambda: False) -> None:
+        """Serve for a while."""
+        end_s = time.monotonic() + duration_s
+        while time.monotonic() < end_s and not until():
+            self.once()
+
     def run(self, stop: threading.Event) -> None:
-        """Serve until `stop` is set or a node has finished, then close the nodes."""
+        """Serve until `stop` is set or a node has finished, then close."""
         try:
-            while not stop.is_set() and not any(node.finished for node in self._nodes):
-                self.once()
+            self.spin(math.inf, lambda: stop.is_set() or any(n.finished for n in self._nodes))
         finally:
             stop.set()
-            for node in self._nodes:
-                node.close()
-            self._executor.shutdown()
-            for node in self._nodes:
-                node.destroy_node()  # or its shared memory stays behind
+            self.close()
+
+    def close(self) -> None:
+        """Close the nodes and destroy them."""
+        for node in self._nodes:
+            node.close()
+        self._executor.shutdown()
+        for node in self._nodes:
+            node.destroy_node()  # or its shared memory stays behind
 
 
 def spin_threads(groups: list[list["GazeNode"]], stop: threading.Event) -> None:

@@ -14,6 +14,7 @@ from ..gaze.view import Odometry, View
 from ..model import InputError, ProtoObject, Task
 from ..model.warmup import CAMERA, some_objects, warm_tva
 from . import wire
+from .arguments import Arguments
 from .base import LATCHED, GazeNode
 from .displays import Displays
 from .runtime import Hub
@@ -43,10 +44,8 @@ class TvaNode(GazeNode):
         super().__init__(
             "tva", hub, ("tva", "gaze", "head", "camera", "topics"), live=("gaze.behaviour",)
         )
-        task = self.declare(
-            "task", "moving", "Words, a task file's path, or its content", live=True
-        )
-        task = _read_task(self.remembered.get("task", task))
+        given = self.declare_arguments(Arguments, "task", live=True).task
+        task = _read_task(self.remembered.get("task", given))
         self._gaze = Gaze(task, self.settings.gaze, self.settings.head, self.settings.tva)
         self.compile(_warm_up)
         self._steerable, self._colourless = True, 0
@@ -131,10 +130,9 @@ class TvaNode(GazeNode):
         self._displays.show(ranked, decision.target_id)
 
     def _report(self, decision: Decision) -> None:
-        self.report(
-            "arrival", "the head did not reach the target in time; going on" * decision.timed_out
-        )
+        late = "the head did not reach the target in time; going on"
+        self.report("arrival", late, decision.timed_out)
         grey = len(decision.objects) and np.abs(decision.objects["color"]).max() < 0.02
         self._colourless = self._colourless + 1 if grey else 0
         blind = self._colourless > _GREY_FRAMES and self._gaze.task.needs_colour
-        self.report("grey", "the images are grey, so the task's colour cannot be seen" * blind)
+        self.report("grey", "the images are grey, so the task's colour cannot be seen", blind)

@@ -26,10 +26,8 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     """Refuse other host names, which DNS rebinding would use, and other origins."""
     host = request.headers.get("Host", "")
     foreign = request.headers.get("Origin", f"http://{host}") != f"http://{host}"
-    foreign |= request.path != "/" and request.headers.get("Sec-Fetch-Site", "none") not in (
-        "none",
-        "same-origin",
-    )
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    foreign |= request.path != "/" and site not in ("none", "same-origin")
     if foreign or not _LOOPBACK.fullmatch(host):
         raise web.HTTPForbidden(text="this page answers only to itself, as localhost")
     if request.method == "POST" and request.content_type != "application/json":
@@ -54,12 +52,8 @@ class Server:
         self._frame, self._actions = frame, actions
         app = web.Application(middlewares=[_guard])
         app.add_routes([web.get(path, self._get_file) for path in _FILES])
-        app.add_routes(
-            [
-                web.get("/frame", self._get_frame),
-                *(web.post(f"/{name}", self._act) for name in actions),
-            ]
-        )
+        app.add_routes([web.post(f"/{name}", self._act) for name in actions])
+        app.add_routes([web.get("/frame", self._get_frame)])
         self._loop, self._runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
         self._loop.run_until_complete(self._runner.setup())
         try:
@@ -75,10 +69,8 @@ class Server:
         return web.FileResponse(share() / "resource" / "view" / _FILES[request.path])
 
     async def _get_frame(self, request: web.Request) -> web.StreamResponse:
-        stage, selected = (
-            request.query.get("stage", "priority"),
-            int(request.query.get("selected", -1)),
-        )
+        stage = request.query.get("stage", "priority")
+        selected = int(request.query.get("selected", -1))
         return web.json_response(await asyncio.to_thread(self._frame, stage, selected))
 
     async def _act(self, request: web.Request) -> web.StreamResponse:

@@ -17,7 +17,7 @@ from std_msgs.msg import Header as HeaderMessage
 from ..gaze.kinematics import Vector
 from ..gaze.view import Goal, Odometry, View
 from ..model.errors import InputError
-from ..model.records import RECORD, Array, Cells
+from ..model.records import RECORD, Array, Cells, StaticResult
 
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"
 _RECORD_BYTES = RECORD.fields["dynamic"][1] + 1  # type: ignore[index]
@@ -55,6 +55,11 @@ class Stage:
     objects: Array
     winner_index: int = -1
     cells: Cells = _NO_CELLS
+
+    @property
+    def static(self) -> StaticResult:
+        """Return the static pathway's array as the model takes it."""
+        return StaticResult(self.objects, self.cells)
 
 
 class _Writer:
@@ -154,11 +159,8 @@ def pack_stage(stage: Stage) -> bytes:
         .put("i", stage.winner_index)
         .viewpoint(stage.view)
     )
-    pinhole, equidistant = (
-        (camera.fx, camera.fy, camera.cx, camera.cy),
-        camera.distortion_model == "equidistant",
-    )
-    writer.put("12dII?", *pinhole, *camera.distortion, camera.width, camera.height, equidistant)
+    pinhole = camera.fx, camera.fy, camera.cx, camera.cy
+    writer.put("12dII?", *pinhole, *camera.distortion, camera.width, camera.height, camera.fisheye)
     for array in stage.cells:
         writer.sequence(array)
     return writer.done()

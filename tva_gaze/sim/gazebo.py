@@ -2,24 +2,24 @@
 
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import yaml
 
-from ..model.errors import InputError, unknown
-from ..model.schema import as_flag
-from ..nodes.graph import Graph, Process
+from ..model.errors import InputError
+from ..nodes.arguments import GazeboArguments
+from ..nodes.processes import Graph, Process
+from ..nodes.topics import GAZEBO
 from ..paths import share
 from ..settings import Settings
 
 BRIDGED = {
-    "sim/image": ("/head/image", "sensor_msgs/msg/Image", "Image"),
-    "sim/camera_info": ("/head/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo"),
-    "sim/joint_states": ("/head/joint_states", "sensor_msgs/msg/JointState", "Model"),
+    GAZEBO["image"]: ("/head/image", "sensor_msgs/msg/Image", "Image"),
+    GAZEBO["camera_info"]: ("/head/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo"),
+    GAZEBO["joint_states"]: ("/head/joint_states", "sensor_msgs/msg/JointState", "Model"),
     "/clock": ("/clock", "rosgraph_msgs/msg/Clock", "Clock"),
-    "sim/pan": ("/head/pan", "std_msgs/msg/Float64", "Double"),
-    "sim/tilt": ("/head/tilt", "std_msgs/msg/Float64", "Double"),
+    GAZEBO["command"]: ("/head/pan", "std_msgs/msg/Float64", "Double"),
+    GAZEBO["tilt_command"]: ("/head/tilt", "std_msgs/msg/Float64", "Double"),
 }
 """By ROS topic: Gazebo's topic, and the type on each side. Only the doubles go to Gazebo."""
 
@@ -47,50 +47,33 @@ def _stock_bridge_config() -> str:
     )
 
 
-def add_gazebo(
-    graph: Graph,
-    add_node: Callable[..., None],
-    arguments: dict[str, str],
-    settings: Settings,
-    folder: Path,
-) -> Settings:
-    """Add the processes; return the settings under which the nodes drive Gazebo's head."""
+def _add_simulator(graph: Graph, arguments: GazeboArguments) -> None:
     program, resources = shutil.which("gz"), share() / "resource" / "gazebo"
     if program is None:
         raise InputError("Gazebo's `gz` is not on the PATH: use `make gazebo`, or install ros_gz")
-    world = Path(arguments["world"]).expanduser() if arguments["world"] else resources / "room.sdf"
+    world = Path(arguments.world).expanduser() if arguments.world else resources / "room.sdf"
     if not world.is_file():
         raise InputError(f"world {world}: no such file")
-    if arguments["bridge"] not in ("auto", "ros_gz", "python"):
-        raise unknown("bridge", arguments["bridge"], ("auto", "ros_gz", "python"))
     paths = (str(resources), os.environ.get("GZ_SIM_RESOURCE_PATH"))
     graph.environment["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(filter(None, paths))
-    graph.environment["GZ_PARTITION"] = os.environ.get("GZ_PARTITION", folder.name)
+    graph.environment["GZ_PARTITION"] = os.environ.get("GZ_PARTITION", graph.folder.name)
     headless = [] if os.environ.get("DISPLAY") else ["--headless-rendering"]
-    graph.processes.append(
-        Process("gazebo", [program, "sim", "-s", "-r", *headless, str(world.absolute())])
-    )
-    if as_flag("gui", arguments["gui"]):
+    server = [program, "sim", "-s", "-r", *headless, str(world.absolute())]
+    graph.processes.append(Process("gazebo", server))
+    if arguments.gui:
         graph.processes.append(Process("gazebo_gui", [program, "sim", "-g"]))
-    if (stock := _stock_bridge()) and arguments["bridge"] != "python":
-        config = folder / "bridge.yaml"
+
+
+def add_gazebo(graph: Graph, arguments: GazeboArguments, settings: Settings) -> Settings:
+    """Add the processes; return the settings under which the nodes drive Gazebo's head."""
+    _add_simulator(graph, arguments)
+    if (stock := _stock_bridge()) and arguments.bridge != "python":
+        config = graph.folder / "bridge.yaml"
         config.write_text(_stock_bridge_config())
-        options = [
-            "--ros-args",
-            "-r",
-            f"__ns:={arguments['namespace']}",
-            "-p",
-            f"config_file:={config}",
-        ]
-        graph.processes.append(Process("ros_gz_bridge", [stock, *options]))
-    elif arguments["bridge"] == "ros_gz":
+        argv = [stock, *arguments.ros_options, "-p", f"config_file:={config}"]
+        graph.processes.append(Process("ros_gz_bridge", argv))
+    elif arguments.bridge == "ros_gz":
         raise InputError("ros_gz_bridge is not installed")
     else:
-        add_node("gazebo_bridge", respawn=False, use_sim_time=False)
-    topics = {"image": "sim/image", "camera_info": "", "joint_states": "sim/joint_states"}
-    topics |= {
-        "command": "sim/pan",
-        "tilt_command": "sim/tilt",
-        "robot_description": "sim/robot_description",
-    }
-    return settings.updated({"topics": topics, "command.type": "float", "camera.compressed": False})
+        graph.add_node("gazebo_bridge", settings, respawn=False)
+    return settings.updated({"topics": GAZEBO, "command.type": "float", "camera.compressed": False})

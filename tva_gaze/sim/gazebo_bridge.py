@@ -13,11 +13,11 @@ from std_msgs.msg import Float64
 
 from ..nodes.base import GazeNode
 from ..nodes.runtime import Hub
+from ..nodes.topics import CAMERA_FRAME, GAZEBO
 from ..nodes.wire import Header, pack_image
 from .gazebo import BRIDGED
 
 _RATE_HZ = 125  # of the clock and the joint states, which come at every step of the physics
-_FRAME_ID = "camera_optical_frame"
 
 
 def _header(message: Any, frame_id: str = "") -> Header:
@@ -26,12 +26,12 @@ def _header(message: Any, frame_id: str = "") -> Header:
 
 def _image(message: Any) -> bytes:
     pixels = np.frombuffer(message.data, np.uint8).reshape(message.height, message.width, 3)
-    return pack_image(_header(message, _FRAME_ID), pixels, "rgb8")
+    return pack_image(_header(message, CAMERA_FRAME), pixels, "rgb8")
 
 
 def _camera_info(message: Any) -> Any:
     return CameraInfo(
-        header=_header(message, _FRAME_ID).message(),
+        header=_header(message, CAMERA_FRAME).message(),
         width=message.width,
         height=message.height,
         distortion_model="plumb_bob",
@@ -58,12 +58,12 @@ class GazeboBridge(GazeNode):
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("gazebo_bridge", hub, ())
         self._gazebo = Node()
-        self._to_ros("sim/image", image_pb2.Image, Image, _image)
-        self._to_ros("sim/camera_info", camera_info_pb2.CameraInfo, CameraInfo, _camera_info, 5)
-        self._to_ros("sim/joint_states", model_pb2.Model, JointState, _joint_state, _RATE_HZ)
+        self._to_ros(GAZEBO["image"], image_pb2.Image, Image, _image)
+        self._to_ros(GAZEBO["camera_info"], camera_info_pb2.CameraInfo, CameraInfo, _camera_info, 5)
+        self._to_ros(GAZEBO["joint_states"], model_pb2.Model, JointState, _joint_state, _RATE_HZ)
         self._to_ros("/clock", clock_pb2.Clock, Clock, _clock, _RATE_HZ)
-        self._to_gazebo("sim/pan")
-        self._to_gazebo("sim/tilt")
+        self._to_gazebo(GAZEBO["command"])
+        self._to_gazebo(GAZEBO["tilt_command"])
 
     def _to_ros(
         self, topic: str, source: Any, target: Any, convert: Callable[[Any], Any], rate_hz: int = 0

@@ -50,7 +50,7 @@ class Loop:
         """Hand a command to the servos."""
         self.log.commands.append(command)
         plan, to_joints = command.plan, self.controller.kinematics.to_joints
-        if self._settings.command.type != "trajectory":
+        if self._settings.command.streamed:
             self.head.servos.hold(to_joints(plan.at(command.stamp_s)[0]))
             return
         times_s = np.subtract(plan.stamps_s, command.stamp_s)

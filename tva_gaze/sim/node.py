@@ -12,16 +12,25 @@ from ..media.images import decode, decode_file
 from ..media.timing import seconds
 from ..media.video_writer import VideoWriter
 from ..model.errors import InputError
-from ..model.schema import as_number
+from ..nodes.arguments import SimArguments
 from ..nodes.base import GazeNode
 from ..nodes.runtime import Hub
+from ..nodes.topics import CAMERA_FRAME
 from ..nodes.wire import Header, pack_image, unpack_image
 from .head import Build, VirtualHead
 from .optics import separation_deg
 from .world import DEMO_THINGS, World
 
-_FRAME_ID = "camera_optical_frame"
 _SETTLE_S = 1.5
+
+
+def _world(panorama: str) -> World:
+    if not panorama:
+        return World(DEMO_THINGS)
+    try:
+        return World(DEMO_THINGS, decode_file(Path(panorama).expanduser().read_bytes()))
+    except (OSError, InputError) as error:
+        raise InputError(f"panorama {panorama}: {error}") from None
 
 
 class VirtualHeadNode(GazeNode):
@@ -29,30 +38,12 @@ class VirtualHeadNode(GazeNode):
 
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("virtual_head", hub, ("head", "topics"))
-        panorama = self.declare(
-            "panorama", "", "An equirectangular picture; if empty, a generated room"
+        self._options = options = self.declare_arguments(
+            SimArguments, "panorama", "duration", "video", "delay"
         )
-        self._duration_s = as_number(
-            "duration",
-            self.declare("duration", 0, "Seconds to run after the first command; 0 is for ever"),
-            0,
-        )
-        self._video_path = self.declare("video", "", "An MP4 file for the overlay")
-        delay_s = as_number(
-            "delay", self.declare("delay", 0.1, "Seconds by which images are late"), 0, 2
-        )
-        try:
-            world = (
-                World(DEMO_THINGS, decode_file(Path(panorama).read_bytes()))
-                if panorama
-                else World(DEMO_THINGS)
-            )
-        except (OSError, InputError) as error:
-            raise InputError(f"panorama {panorama}: {error}") from None
-        self._head = VirtualHead(
-            world, Build(joints=self.settings.head.joints, camera_delay_s=delay_s)
-        )
-        lens, topics = self._head.build.lens, self.settings.topics
+        build = Build(joints=self.settings.head.joints, camera_delay_s=options.delay)
+        self._head = VirtualHead(_world(options.panorama), build)
+        lens, topics = build.lens, self.settings.topics
         self._info = CameraInfo(
             width=lens.width,
             height=lens.height,
@@ -64,20 +55,18 @@ class VirtualHeadNode(GazeNode):
         self._infos = self.create_publisher(CameraInfo, self.settings.info_topic, 2)
         self._joints = self.create_publisher(JointState, topics.joint_states, 20)
         self.listen(JointTrajectory, topics.command, 10, self._on_trajectory)
-        self._video = VideoWriter(Path(self._video_path), self._head.build.frame_rate_hz)
-        if self._video_path:
-            Path(self._video_path).parent.mkdir(parents=True, exist_ok=True)
-            self.listen(
-                Image,
-                "overlay",
-                8,
-                lambda data: self._video.write(decode(unpack_image(data, False))),
-                raw=True,
-            )
+        self._video_path = Path(options.video).expanduser()
+        self._video = VideoWriter(self._video_path, build.frame_rate_hz)
+        if options.video:
+            self._video_path.parent.mkdir(parents=True, exist_ok=True)
+            self.listen(Image, "overlay", 8, self._on_overlay, raw=True)
         self._start_s, self._epoch_s = time.monotonic(), self.now_s()
         self._commanded_s: float | None = None
         self._errors_deg: list[float] = []
-        self.every(1 / self._head.build.joint_rate_hz, self._step)
+        self.every(1 / build.joint_rate_hz, self._step)
+
+    def _on_overlay(self, data: bytes) -> None:
+        self._video.write(decode(unpack_image(data, compressed=False)))
 
     def _on_trajectory(self, message: Any) -> None:
         if seconds(message.header.stamp):
@@ -86,10 +75,10 @@ class VirtualHeadNode(GazeNode):
         points = [(seconds(p.time_from_start), p.positions, p.velocities) for p in message.points]
         self._head.servos.follow(message.joint_names, points)
         self._commanded_s = self._commanded_s or self._head.time_s
-        self.counts["commands"] = self.counts.get("commands", 0) + 1
+        self.counts["commands"] += 1
 
     def _step(self) -> None:
-        head = self._head
+        head, duration_s = self._head, self._options.duration
         head.advance(time.monotonic() - self._start_s)
         while head.joint_states:
             stamp_s, positions = head.joint_states.popleft()
@@ -99,20 +88,16 @@ class VirtualHeadNode(GazeNode):
             )
         while head.frames:
             stamp_s, image = head.frames.popleft()
-            self._info.header = (stamped := Header.at(self._epoch_s + stamp_s, _FRAME_ID)).message()
+            stamped = Header.at(self._epoch_s + stamp_s, CAMERA_FRAME)
+            self._info.header = stamped.message()
             self._infos.publish(self._info)
             self._images.publish(pack_image(stamped, image))
             self.counts["frames"] += 1
-            if (
-                self._duration_s
-                and self._commanded_s
-                and head.time_s > self._commanded_s + _SETTLE_S
-            ):
-                self._errors_deg.append(
-                    separation_deg(head.bearing, DEMO_THINGS[0].bearing(head.time_s))
-                )
+            if duration_s and self._commanded_s and head.time_s > self._commanded_s + _SETTLE_S:
+                mover = DEMO_THINGS[0].bearing(head.time_s)
+                self._errors_deg.append(separation_deg(head.bearing, mover))
         # Without any command, the time counts from when even a first compilation is over.
-        self.finished = 0 < self._duration_s < head.time_s - (self._commanded_s or 60)
+        self.finished = 0 < duration_s < head.time_s - (self._commanded_s or 60)
 
     def close(self) -> None:
         """Finish the video, and print how well the head followed the red mover."""
@@ -122,11 +107,8 @@ class VirtualHeadNode(GazeNode):
             print(
                 f"Gaze error on the red mover: {median:.2f} degrees at the median, {p95:.2f} at p95"
             )
-        if self._duration_s:
-            counts = self.counts
-            print(
-                f"{counts['frames']} frames, {counts.get('commands', 0)} commands, "
-                f"{counts['skipped']} refused"
-            )
-        if self._video_path and Path(self._video_path).exists():
+        if self._options.duration:
+            frames, commands, refused = (self.counts[n] for n in ("frames", "commands", "skipped"))
+            print(f"{frames} frames, {commands} commands, {refused} refused")
+        if self._video_path.is_file():
             print(f"Video: {self._video_path}")

@@ -44,10 +44,8 @@ class Servos:
             raise InputError("time_from_start must be positive and rising")
         if rates[-1].any() or not np.isfinite([positions, rates]).all():
             raise InputError("a trajectory must be finite and end with zero velocity")
-        self._spline, self._held = (
-            CubicHermiteSpline(self._time_s + times, positions, rates),
-            positions[-1],
-        )
+        self._spline = CubicHermiteSpline(self._time_s + times, positions, rates)
+        self._held = positions[-1]
 
     def advance(self, time_s: float) -> None:
         """Move on to `time_s`, which should be a few milliseconds later."""

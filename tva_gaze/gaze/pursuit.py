@@ -1,0 +1,56 @@
+"""From the target's track to a goal for the head."""
+
+import math
+
+import numpy as np
+
+from .kinematics import Kinematics, Vector, angle_between
+from .view import AHEAD, Goal, View
+
+_ANTICIPATION_S = 0.15
+_LINGER_S = 0.9
+_RATE_STEP_S = 0.05
+
+
+class Pursuit:
+    """Aims at a track, with its rate if that is more than noise."""
+
+    def __init__(self, kinematics: Kinematics) -> None:
+        self._kinematics = kinematics
+        self._pursuing = False
+        self._track_id, self._centre, self._centre_s = 0, np.zeros(3), 0.0
+        self._travelled_s = -math.inf
+
+    def _lingers(self, track: np.void, stamp_s: float, dead_band_deg: float) -> bool:
+        """Update the track's recent mean direction; tell whether it only jitters about that."""
+        direction, centre = track["direction"], self._centre
+        if self._track_id != track["id"]:
+            centre, self._travelled_s = direction, -math.inf
+        elif angle_between(centre, direction) > 1.5 * math.radians(dead_band_deg):
+            centre, self._travelled_s = direction, stamp_s
+        share = min(max(stamp_s - self._centre_s, 0) / _LINGER_S, 1)
+        centre = centre + (direction - centre) * share
+        self._track_id, self._centre_s = int(track["id"]), stamp_s
+        self._centre = centre / math.hypot(*centre)
+        return stamp_s - self._travelled_s >= _LINGER_S
+
+    def goal(
+        self, track: np.void, view: View, base_rate: Vector | None, dead_band_deg: float
+    ) -> Goal:
+        """Return where to point. `base_rate` is how the world turns, if the robot's base does."""
+        lingers = self._lingers(track, view.stamp_s, dead_band_deg)
+        direction = self._centre if lingers and track["dynamic"] else track["direction"]
+        angles = self._kinematics.aim(direction, view.angles_or_ahead[0])
+        noise = 1.5 * math.sqrt(track["covariance"][2])
+        least = max(math.radians(1.5 if track["dynamic"] else 4), noise)
+        moves = math.hypot(*track["velocity"]) > least or (self._pursuing and track["dynamic"])
+        self._pursuing = moves and not lingers
+        # The mean rate over the time that the head needs to answer.
+        velocity = (track["velocity"] + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
+        if base_rate is not None:
+            velocity = velocity + np.cross(base_rate, direction)
+        if not velocity.any():
+            return Goal(view.stamp_s, angles, AHEAD)
+        later = direction + velocity * _RATE_STEP_S
+        change = self._kinematics.aim(later / math.hypot(*later), angles[0]) - angles
+        return Goal(view.stamp_s, angles, ((change + math.pi) % math.tau - math.pi) / _RATE_STEP_S)
