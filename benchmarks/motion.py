@@ -67,9 +67,8 @@ def tally(clip: Clip, answers: Answers) -> tuple[Array, list[bool]]:
             continue
         mask = clip.masks[index]
         scaled = cv2.resize(saliency / max(saliency.max(), 1e-12), mask.shape[::-1])
-        levels = (np.sqrt(np.maximum(scaled, 0)) * (_LEVELS - 1)).astype(
-            np.int32
-        )  # finer among the many low values
+        # The root makes the levels finer among the many low values.
+        levels = (np.sqrt(np.maximum(scaled, 0)) * (_LEVELS - 1)).astype(np.int32)
         counts += [np.bincount(levels[mask == label], minlength=_LEVELS) for label in (0, 255)]
         rows, columns = np.nonzero(mask == 255)
         if len(rows):

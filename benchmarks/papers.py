@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from tva_gaze.media.overlay import (
     canvas,
-    draw_outlines,
     draw_priority,
     draw_retina,
     draw_stages,
@@ -35,6 +34,10 @@ _FRAME = 60
 def _save(name: str, panels: list[Array], columns: int) -> None:
     rows = [np.hstack(panels[i : i + columns]) for i in range(0, len(panels), columns)]
     cv2.imwrite(str(OUT / name), np.vstack(rows))
+
+
+def _ahead(world: World, lens: Lens) -> Array:
+    return Renderer(world, lens)(0, np.zeros(2), np.zeros(2))
 
 
 def _roc(data: Path) -> Iterator[list[object]]:
@@ -69,27 +72,21 @@ def _global_effect() -> Iterator[list[object]]:
         model = AttentionModel(CAMERA, None, config)
         for right in (0, 5, 10, 15, 20, 26):
             discs = tuple(Thing(right + side, 0, (255, 255, 255), 1.2) for side in (-1.5, 1.5))
-            image = Renderer(World(discs, np.full((8, 16, 3), 128, np.uint8)), Lens(noise_grey=0))(
-                0, np.zeros(2), np.zeros(2)
-            )
+            image = _ahead(World(discs, np.full((8, 16, 3), 128, np.uint8)), Lens(noise_grey=0))
             model.reset()
             objects, cells = model.step(image, 0).static
             counts.append(len(objects))
             x = min(int(CAMERA.cx + CAMERA.fx * np.tan(np.radians(right))), 580)
-            crop = draw_outlines(draw_retina(image, CAMERA, config.retina, cells), CAMERA, objects)[
-                200:280, x - 60 : x + 60
-            ]
-            panels.append(
-                label(cv2.resize(crop, None, fx=1.6, fy=1.6), f"layer {layer}, {right} deg")
-            )
+            seen = draw_priority(draw_retina(image, CAMERA, config.retina, cells), CAMERA, objects)
+            crop = cv2.resize(seen[200:280, x - 60 : x + 60], None, fx=1.6, fy=1.6)
+            panels.append(label(crop, f"layer {layer}, {right} deg"))
         yield [layer, *counts]
     _save("global-effect.png", panels, 6)
 
 
 def _clustering(data: Path) -> Iterator[list[object]]:
-    image = Renderer(
-        World((), cv2.imread(str(data / "panoramas/leadenhall_market_1k.png"))), Lens()
-    )(0, np.zeros(2), np.zeros(2))
+    market = cv2.imread(str(data / "panoramas/leadenhall_market_1k.png"))
+    image = _ahead(World((), market), Lens())
     panels = []
     for name, values in {
         "d_max": (0.1, 0.2, 0.4),
@@ -97,13 +94,10 @@ def _clustering(data: Path) -> Iterator[list[object]]:
         "m_thr": (0.1, 0.5, 3.0),
     }.items():
         for value in values:
-            objects = (
-                AttentionModel(CAMERA, None, Config.from_dict({"static": {name: value}}))
-                .step(image, 0)
-                .static.objects
-            )
+            model = AttentionModel(CAMERA, None, Config.from_dict({"static": {name: value}}))
+            objects = model.step(image, 0).static.objects
             panels.append(
-                label(draw_outlines(canvas(image, 400), CAMERA, objects), f"{name} = {value}")
+                label(draw_priority(canvas(image, 400), CAMERA, objects), f"{name} = {value}")
             )
             yield [f"{name} = {value}", len(objects), float(objects["size"].mean())]
     _save("clustering.png", panels, 3)

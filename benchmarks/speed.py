@@ -105,22 +105,18 @@ def _stages(frames: list[Array]) -> Iterator[list[object]]:
     fusion = Fusion(camera, config)
     marks, reads = [], []
     for index, frame in enumerate(frames):
-        laps = [time.process_time()]
+        start_s = time.process_time()
         pyramid = Pyramid(frame, camera)
-        for stage in range(5):
-            match stage:
-                case 0:
-                    pyramid[3]
-                case 1:
-                    seen = static.step(pyramid)
-                case 2:
-                    moved = motion.step(pyramid, index / RATE_HZ)
-                case 3:
-                    fused = fusion(seen, moved.objects)
-                case _:
-                    priority_map(fused, TASK, config.tva)
-            laps.append(time.process_time())
-        marks.append(np.diff(laps) * 1000)
+        pyramid[3]  # builds the levels that the pathways read
+        laps = [start_s, time.process_time()]
+        seen = static.step(pyramid)
+        laps.append(time.process_time())
+        moved = motion.step(pyramid, index / RATE_HZ)
+        laps.append(time.process_time())
+        fused = fusion(seen, moved.objects)
+        laps.append(time.process_time())
+        priority_map(fused, TASK, config.tva)
+        marks.append(np.diff([*laps, time.process_time()]) * 1000)
         inputs = (
             [frame],
             [pyramid[1]],

@@ -61,10 +61,8 @@ def lines(out="out"):
 
 
 def test_a_folder_gives_the_models_objects_in_natural_order(folder, tmp_path, capsys):
-    assert (
-        main(["run", folder, "--task", "red moving", "--out", "out", "--behaviour", "--stages"])
-        == 0
-    )
+    command = ["run", folder, "--behaviour", "--task"]
+    assert main([*command, "red moving", "--out", "out", "--stages"]) == 0
     model = AttentionModel(Camera.from_fov(320, 240, 60), Task.from_words("red moving"))
     for index, (line, frame) in enumerate(zip(lines(), FRAMES, strict=True)):
         scene = model.step(frame, index / 30)
@@ -83,22 +81,7 @@ def test_a_folder_gives_the_models_objects_in_natural_order(folder, tmp_path, ca
     )
     assert cv2.VideoCapture("out/overlay.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 24
     assert (tmp_path / "out/scanpath.png").exists()
-    assert (
-        main(
-            [
-                "run",
-                folder,
-                "--task",
-                "out/task.yaml",
-                "--config",
-                "out/config.yaml",
-                "--out",
-                "again",
-                "--behaviour",
-            ]
-        )
-        == 0
-    )
+    assert main([*command, "out/task.yaml", "--config", "out/config.yaml", "--out", "again"]) == 0
     assert lines("again") == lines()
 
 
@@ -162,6 +145,7 @@ def test_an_interrupted_run_keeps_its_lines_and_resumes(tmp_path):
     ("arguments", "cause"),
     [
         (["nothing.mp4"], "no such file"),
+        (["~draft.mp4"], "no such file"),
         (["empty.mp4"], "empty"),
         (["junk.mp4"], "not a video"),
         (["junk.png"], "not a picture"),

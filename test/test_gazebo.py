@@ -86,6 +86,8 @@ def test_lands_follows_switches_and_survives_a_pause_and_a_reset(peer, truth):
         landed = truth.errors_deg("blue_post", 1)
 
         assert peer.set("task", "red moving").successful
+        # From the post, the mover is in view for only a part of its circle.
+        wait_for(lambda: (status[-1].task, status[-1].state) == ("red moving", "fixating"), 30)
         truth.errors_deg("red_mover", 2)
         following = truth.errors_deg("red_mover", 13)
 
@@ -107,6 +109,7 @@ def test_lands_follows_switches_and_survives_a_pause_and_a_reset(peer, truth):
     )
     assert landed.max() < 1
     assert max(medians) < 2
+    assert np.percentile(following, 95) < 5
 
 
 def test_makes_no_move_in_a_still_room(peer, truth, tmp_path):

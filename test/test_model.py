@@ -85,12 +85,8 @@ def ellipses(*rows, dynamic=False):
     objects = np.zeros(len(rows), RECORD)
     for name, column in zip(("x", "y", "major", "direction"), np.transpose(rows), strict=True):
         objects[name] = column
-    objects["minor"], objects["size"], objects["energy"], objects["dynamic"] = (
-        objects["major"],
-        1,
-        dynamic,
-        dynamic,
-    )
+    objects["minor"], objects["size"] = objects["major"], 1
+    objects["energy"] = objects["dynamic"] = dynamic
     return objects
 
 
@@ -205,8 +201,7 @@ def test_nothing_compiles_after_the_warm_up():
             for s in f.signatures
         }
 
-    for warm in (warmup.warm_static, warmup.warm_motion, warmup.warm_fusion, warmup.warm_tva):
-        warm()
+    warmup.warm_up(print)
     before, model = compiled(), AttentionModel(CAMERA)
     for index in range(6):
         frame = draw(np.roll(leaves(), 3 * index, 1), place(index / 2, 0), RED)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from displays import blank, draw, miss_deg, place, watch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tva_gaze.model import InputError, Task
@@ -91,6 +91,9 @@ def test_files_as_people_save_them(tmp_path, saved):
         (FILE.replace("red", "[3, 0]"), "between -1 and 1"),
         (FILE + "min_match: 0.5", "twice"),
         ("features: [", "not valid YAML"),
+        (FILE.replace("0.2", "!!bool 0.2"), "not valid YAML"),
+        ("a\0.yaml", "cannot read"),
+        ("~nobody-here/task.yaml", "cannot read"),
         ("features: []", "1 to 256"),
     ],
 )
@@ -129,12 +132,24 @@ def test_any_text_is_a_task_or_a_clear_error(text):
         assert Task.parse(task.to_yaml()) == task
 
 
+SPLINTERS = ["&a ", "*a", "<<: ", "? ", "[", "}", ":", "\n", "~", ".nan", "2020-13-45", "\0", '"']
+SPLINTERS += [f"!!{tag} " for tag in ("bool", "int", "float", "timestamp", "set", "binary")]
+
+
+@settings(max_examples=400)
+@given(st.integers(0, len(FILE)), st.sampled_from(SPLINTERS), st.integers(0, 4))
+def test_a_damaged_file_is_a_task_or_a_clear_error(at, splinter, cut):
+    with suppress(InputError):
+        task = Task.parse(FILE[:at] + splinter + FILE[at + cut :])
+        assert Task.parse(task.to_yaml()) == task
+
+
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda path: path.stem
 )
 def test_shipped_configurations_load_and_read_back(path):
-    settings = Settings.load(path.stem)
-    assert Settings.from_dict(yaml.safe_load(settings.to_yaml())) == settings
+    loaded = Settings.load(path.stem)
+    assert Settings.from_dict(yaml.safe_load(loaded.to_yaml())) == loaded
 
 
 def test_the_generated_files_are_current():

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from .model.errors import InputError, unknown
+from .model.yaml_io import user_path
 
 
 def share() -> Path:
@@ -18,7 +19,7 @@ def share() -> Path:
 
 def config_file(name: str) -> Path:
     """Return a user's file, or the shipped configuration of that name."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if path.is_file() or path.suffix or len(path.parts) > 1:
         return path
     shipped = {file.stem: file for file in (share() / "config").glob("*.yaml")}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from textwrap import indent
 from typing import Any
 
@@ -11,7 +10,7 @@ import yaml
 from .gaze.config import CommandConfig, GazeConfig, HeadConfig
 from .model.config import Config
 from .model.schema import Section, parameter
-from .model.yaml_io import parse_yaml
+from .model.yaml_io import parse_yaml, user_path
 from .paths import config_file
 
 
@@ -63,7 +62,7 @@ class Settings(Config):
         """Read a file or a shipped configuration, then apply values as users type them."""
         settings = cls.from_yaml(config_file(config)) if config else cls()
         if calibration := settings.camera.calibration:  # relative to the file that names it
-            path = config_file(config).absolute().parent / Path(calibration).expanduser()
+            path = config_file(config).absolute().parent / user_path(calibration)
             settings = settings.updated({"camera.calibration": str(path)})
         texts = {name for name, _, value in settings.walk() if isinstance(value, str)}
         return settings.updated(

@@ -3,7 +3,6 @@
 import math
 import sys
 from argparse import Namespace
-from pathlib import Path
 from statistics import median
 
 from ..gaze.calibration import SWING, Measurement, Recording, gentle, require_texture, stops
@@ -11,6 +10,7 @@ from ..gaze.control import Controller
 from ..gaze.kinematics import Vector
 from ..gaze.view import AHEAD, Goal
 from ..model.errors import InputError
+from ..model.yaml_io import user_path
 from ..nodes import findings
 from ..nodes.outputs import Output
 from ..nodes.probe import Probe, probing
@@ -118,7 +118,7 @@ def _measure(probe: Probe, agreed: bool) -> Settings:
 
 def calibrate(arguments: Namespace) -> int:
     """Measure the head, and write a configuration."""
-    path = Path(arguments.out).expanduser()
+    path = user_path(arguments.out)
     if path.exists() and not arguments.overwrite:
         raise InputError(f"{path} exists: give another --out, or --overwrite")
     if not path.parent.is_dir():

@@ -1,15 +1,17 @@
 """What the commands that read footage share."""
 
+import sys
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from ..gaze.observer import Observer
 from ..gaze.view import View
 from ..media.sources import Frame
 from ..model import InputError, Scene
+from ..model.warmup import warm_up
+from ..model.yaml_io import user_path
 from ..settings import Settings
 
 _READ_AHEAD = 4
@@ -23,7 +25,7 @@ def settings_from(arguments: Namespace) -> Settings:
     options = {
         "camera.fov_deg": arguments.fov,
         "camera.calibration": arguments.camera_info
-        and str(Path(arguments.camera_info).expanduser().absolute()),
+        and str(user_path(arguments.camera_info).absolute()),
         "gaze.behaviour": getattr(arguments, "behaviour", None),
     }
     return Settings.load(
@@ -49,7 +51,9 @@ def observe(
 ) -> Iterator[tuple[Frame, Scene, View]]:
     """Yield each frame once with its scene, also when the model looks ahead."""
     waiting: deque[Frame] = deque()
-    for frame in frames:
+    for count, frame in enumerate(frames):
+        if count == 0:  # not before: a bad input must fail at once
+            warm_up(lambda text: print(text, file=sys.stderr))
         if stills:
             observer.reset()
         waiting.append(frame)

@@ -106,6 +106,8 @@ def main(argv: list[str] | None = None) -> int:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     quiet_libraries()
+    # Task files are printed, and must be UTF-8 in any locale.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     module, function = arguments.entry.split(":")
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model import InputError, Task
+from ..model.yaml_io import user_path
 from ..settings import Settings
 
 FORMAT = 1
@@ -19,7 +20,7 @@ _OWN_FILES = re.compile(
 
 def _identity(name: str) -> dict[str, Any]:
     """Describe an input well enough to notice that it has changed."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not path.exists():
         return {"input": re.sub(r"(?<=://)[^/]*@", "", name)}  # without a URL's password
     files = [

@@ -20,6 +20,7 @@ from ..media.sources import Frame, Source, open_source
 from ..media.video_writer import VideoWriter
 from ..model import InputError, Scene, Task
 from ..model.records import Array
+from ..model.yaml_io import user_path
 from ..settings import Settings
 from .footage import observe, read_ahead, settings_from
 from .output import Output, folders_for
@@ -102,9 +103,8 @@ def _process(
     speed = frames / (time.perf_counter() - started_s)
     for note in source.notes:
         print(f"  {note}")
-    print(
-        f"  {frames} frames at {speed:.0f} a second, a winner in {winners}{stays}: {output.folder}"
-    )
+    print(f"  a winner in {winners} of {frames} frames{stays}, at {speed:.0f} frames a second")
+    print(f"  written to {output.folder}")
 
 
 def run(arguments: Namespace) -> int:
@@ -115,7 +115,7 @@ def run(arguments: Namespace) -> int:
         for name in ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
     }
     inputs, failures = list(dict.fromkeys(arguments.inputs)), 0
-    folders = folders_for(inputs, Path(arguments.out).expanduser())
+    folders = folders_for(inputs, user_path(arguments.out))
     for name, folder in zip(inputs, folders, strict=True):
         try:
             output = Output(folder, name, task, settings, options, arguments.overwrite)

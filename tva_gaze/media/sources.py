@@ -15,6 +15,7 @@ from ..model.camera import Camera, check_size
 from ..model.errors import InputError
 from ..model.records import Array
 from ..model.schema import as_number
+from ..model.yaml_io import user_path
 from ..settings import Settings
 from .calibration import CameraFinder
 from .images import decode_file
@@ -156,7 +157,7 @@ def open_source(
     name: str, settings: Settings, rate_hz: float | None = None, topic: str = ""
 ) -> Source:
     """Open a video, a picture, a folder of pictures, a bag, a webcam's number or a URL."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if is_device_or_url(name):
         return Video(name, settings, rate_hz)
     if not path.exists():

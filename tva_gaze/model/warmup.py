@@ -1,5 +1,8 @@
 """Runs each stage on a made-up scene, so that its kernels are compiled before the first frame."""
 
+import threading
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -16,6 +19,7 @@ from .tva import priority_map
 
 CAMERA = Camera.from_fov(128, 96, 40.0)
 _CONFIG = Config.from_dict({"retina": {"layer": 4, "orientation_layers": [3]}})
+_SLOW_START_S = 2.5
 
 
 def _frames() -> list[Pyramid]:
@@ -58,3 +62,15 @@ def warm_fusion() -> None:
         np.zeros((count, 3), np.uint8), np.zeros((count, 2), np.int8), np.zeros(count, np.int32)
     )
     Fusion(CAMERA, _CONFIG)(StaticResult(some_objects(), cells), some_objects())
+
+
+def warm_up(say: Callable[[str], object], *stages: Callable[[], None]) -> None:
+    """Compile some stages, by default all, and `say` why if that takes long."""
+    text = "compiling kernels; only the first start after an install takes this long"
+    notice = threading.Timer(_SLOW_START_S, say, [text])
+    notice.start()
+    try:
+        for warm in stages or (warm_static, warm_motion, warm_fusion, warm_tva):
+            warm()
+    finally:
+        notice.cancel()

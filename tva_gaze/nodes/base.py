@@ -1,6 +1,5 @@
 """What every node shares: parameters, subscriptions, counting of errors, and diagnostics."""
 
-import threading
 import time
 import traceback
 from collections import Counter
@@ -28,7 +27,6 @@ from .runtime import Hub, Inbox, Parked, Tick
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _REPEAT_S = 10.0
-_SLOW_START_S = 2.5
 
 
 def best_effort(depth: int) -> QoSProfile:
@@ -127,15 +125,9 @@ class GazeNode(Node):
         except OSError as error:
             self.warn(f"{name} will not survive a restart: {error}")
 
-    def compile(self, warm_up: Callable[[], None]) -> None:
-        """Compile kernels before anything is subscribed, and say why if that takes long."""
-        text = "compiling kernels; only the first start after an install takes this long"
-        notice = threading.Timer(_SLOW_START_S, lambda: self.get_logger().info(text))
-        notice.start()
-        try:
-            warm_up()
-        finally:
-            notice.cancel()
+    def inform(self, text: str) -> None:
+        """Log something that is no problem."""
+        self.get_logger().info(text)
 
     def now_s(self) -> float:
         """Return the time on the ROS clock."""
@@ -223,7 +215,7 @@ class GazeNode(Node):
                 return
             if head != self.settings.head:
                 limits = f"pan {head.pan_limits}, tilt {head.tilt_limits}, {head.max_speed:g} rad/s"
-                self.get_logger().info(f"with the robot's description, the limits are {limits}")
+                self.inform(f"with the robot's description, the limits are {limits}")
             self.report("description", "")
             callback(head)
 

@@ -9,7 +9,7 @@ from ..gaze.pairing import Pairing
 from ..model import InputError
 from ..model.fusion import Fusion
 from ..model.teaching import task_for_box
-from ..model.warmup import warm_fusion
+from ..model.warmup import warm_fusion, warm_up
 from ..srv import Teach
 from .base import GazeNode, set_request
 from .runtime import Hub
@@ -24,7 +24,7 @@ class FusionNode(GazeNode):
 
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("fusion", hub, ("retina", "fusion", "head"))
-        self.compile(warm_fusion)
+        warm_up(self.inform, warm_fusion)
         self._fusion = lru_cache(maxsize=1)(lambda camera: Fusion(camera, self.settings))
         self._pairing = Pairing[Stage](self.settings.head)
         self._latest: tuple[float, Stage, Stage] | None = None

@@ -11,7 +11,7 @@ from ..gaze.kinematics import Kinematics
 from ..gaze.view import Odometry, View, ViewLog
 from ..model.motion import MotionPathway
 from ..model.static import StaticPathway
-from ..model.warmup import warm_motion, warm_static
+from ..model.warmup import warm_motion, warm_static, warm_up
 from .base import GazeNode
 from .feed import CameraFeed, Shot
 from .runtime import Hub
@@ -27,7 +27,7 @@ class StaticFeatures(GazeNode):
 
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("static_features", hub, ("retina", "static", "camera", "topics"))
-        self.compile(warm_static)
+        warm_up(self.inform, warm_static)
         self._pathway = lru_cache(maxsize=1)(lambda camera: StaticPathway(camera, self.settings))
         self._outlet = Outlet(self, "static_proto_objects")
         feed = CameraFeed.of(self)
@@ -45,7 +45,7 @@ class MotionEnergy(GazeNode):
 
     def __init__(self, hub: Hub | None) -> None:
         super().__init__("motion_energy", hub, ("motion", "camera", "head", "topics"))
-        self.compile(warm_motion)
+        warm_up(self.inform, warm_motion)
         self._pathway = lru_cache(maxsize=1)(lambda camera: MotionPathway(camera, self.settings))
         self._joints = JointHistory(self.settings.head)
         self._kinematics = Kinematics(self.settings.head)

@@ -90,7 +90,7 @@ class Player(GazeNode):
                 self._images.publish(pack_image(header, frame.image))
                 self.counts["frames"] += 1
             for note in filter(None, [*source.notes, source.damage] if lap == 0 else []):
-                self.get_logger().info(note)
+                self.inform(note)
             lap += 1
-        self.get_logger().info(f"played {self.counts['frames']} frames")
+        self.inform(f"played {self.counts['frames']} frames")
         yield time.monotonic() + _SETTLE_S

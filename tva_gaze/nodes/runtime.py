@@ -96,6 +96,8 @@ class Loop:
         self._executor = SingleThreadedExecutor()
         for node in nodes:
             self._executor.add_node(node)
+        # No request may end a node.
+        self._serve = nodes[0].guarded(lambda: self._executor.spin_once(timeout_sec=0))
         self._services = [service.handle for node in nodes for service in node.services]
         self._clients = [client.handle for node in nodes for client in node.clients]
         self._wait_set: Any = None
@@ -125,7 +127,7 @@ class Loop:
         wait_set = self._wait_set
         ready = [inbox for i, inbox in enumerate(inboxes) if wait_set.is_ready("subscription", i)]
         if wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client"):
-            self._executor.spin_once(timeout_sec=0)
+            self._serve()
         for inbox in ready:
             if any(inbox in node.inboxes for node in self._nodes):  # a callback may have closed it
                 inbox.take()

@@ -12,7 +12,7 @@ from ..gaze.config import HeadConfig
 from ..gaze.selection import Decision, Gaze
 from ..gaze.view import Odometry, View
 from ..model import InputError, ProtoObject, Task
-from ..model.warmup import CAMERA, some_objects, warm_tva
+from ..model.warmup import CAMERA, some_objects, warm_tva, warm_up
 from . import wire
 from .arguments import Arguments
 from .base import LATCHED, GazeNode
@@ -29,8 +29,7 @@ def _read_task(value: Any) -> Task:
     return Task.parse(value)
 
 
-def _warm_up() -> None:
-    warm_tva()
+def _warm_gaze() -> None:
     view = View(0.0, CAMERA, np.zeros(2), Odometry(np.eye(3)))
     gaze = Gaze(Task.from_words("moving"))
     for stamp_s in range(4):
@@ -47,7 +46,7 @@ class TvaNode(GazeNode):
         given = self.declare_arguments(Arguments, "task", live=True).task
         task = _read_task(self.remembered.get("task", given))
         self._gaze = Gaze(task, self.settings.gaze, self.settings.head, self.settings.tva)
-        self.compile(_warm_up)
+        warm_up(self.inform, warm_tva, _warm_gaze)
         self._steerable, self._colourless = True, 0
         self._shown: tuple[Any, ...] = ()
         self._outlet = Outlet(self, "priority_map")

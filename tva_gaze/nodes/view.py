@@ -9,7 +9,7 @@ from std_srvs.srv import SetBool
 
 from ..model import InputError, Task
 from ..model.teaching import task_for_box
-from ..model.warmup import warm_fusion, warm_tva
+from ..model.warmup import warm_fusion, warm_tva, warm_up
 from .arguments import Arguments
 from .base import GazeNode, set_request
 from .runtime import Hub
@@ -38,8 +38,7 @@ class ViewNode(GazeNode):
         self._watch = Watch(self)
         self._tva_parameters = self.create_client(SetParameters, "tva/set_parameters")
         self._enable = self.create_client(SetBool, "enable")
-        self.compile(warm_tva)
-        self.compile(warm_fusion)
+        warm_up(self.inform, warm_tva, warm_fusion)
         actions = {
             "task": self._set_task,
             "teach": self._teach,

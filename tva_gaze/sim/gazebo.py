@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from ..model.errors import InputError
+from ..model.yaml_io import user_path
 from ..nodes.arguments import GazeboArguments
 from ..nodes.processes import Graph, Process
 from ..nodes.topics import GAZEBO
@@ -51,7 +52,7 @@ def _add_simulator(graph: Graph, arguments: GazeboArguments) -> None:
     program, resources = shutil.which("gz"), share() / "resource" / "gazebo"
     if program is None:
         raise InputError("Gazebo's `gz` is not on the PATH: use `make gazebo`, or install ros_gz")
-    world = Path(arguments.world).expanduser() if arguments.world else resources / "room.sdf"
+    world = user_path(arguments.world) if arguments.world else resources / "room.sdf"
     if not world.is_file():
         raise InputError(f"world {world}: no such file")
     paths = (str(resources), os.environ.get("GZ_SIM_RESOURCE_PATH"))

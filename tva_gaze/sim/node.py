@@ -1,7 +1,6 @@
 """The virtual head as a ROS node, which stands where a robot would."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..media.images import decode, decode_file
 from ..media.timing import seconds
 from ..media.video_writer import VideoWriter
 from ..model.errors import InputError
+from ..model.yaml_io import user_path
 from ..nodes.arguments import SimArguments
 from ..nodes.base import GazeNode
 from ..nodes.runtime import Hub
@@ -28,7 +28,7 @@ def _world(panorama: str) -> World:
     if not panorama:
         return World(DEMO_THINGS)
     try:
-        return World(DEMO_THINGS, decode_file(Path(panorama).expanduser().read_bytes()))
+        return World(DEMO_THINGS, decode_file(user_path(panorama).read_bytes()))
     except (OSError, InputError) as error:
         raise InputError(f"panorama {panorama}: {error}") from None
 
@@ -55,7 +55,7 @@ class VirtualHeadNode(GazeNode):
         self._infos = self.create_publisher(CameraInfo, self.settings.info_topic, 2)
         self._joints = self.create_publisher(JointState, topics.joint_states, 20)
         self.listen(JointTrajectory, topics.command, 10, self._on_trajectory)
-        self._video_path = Path(options.video).expanduser()
+        self._video_path = user_path(options.video)
         self._video = VideoWriter(self._video_path, build.frame_rate_hz)
         if options.video:
             self._video_path.parent.mkdir(parents=True, exist_ok=True)
