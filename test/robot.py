@@ -55,7 +55,9 @@ class Robot:
         )
         safe = (np.abs(positions) <= (1.3, 0.6)).all() and (np.abs(rates) <= 1.6).all()
         safe &= (12 * np.diff(times) >= np.abs(np.diff(rates, axis=0)).T).all()
-        self.unsafe += [message] * (not safe)
+        safe &= (np.diff([0, *times]) > 0).all() and not rates[-1].any()
+        if not safe:
+            self.unsafe.append((times, positions, rates))
         self.commands += 1
         with self._lock:
             self.head.servos.follow(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from displays import CAMERA
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
@@ -14,6 +14,7 @@ from tva_gaze.gaze.control import Controller
 from tva_gaze.gaze.joints import JointHistory
 from tva_gaze.gaze.kinematics import Kinematics
 from tva_gaze.gaze.pairing import Pairing
+from tva_gaze.gaze.planning import Planner
 from tva_gaze.gaze.urdf import stricter_limits
 from tva_gaze.gaze.view import Goal, Odometry, View
 from tva_gaze.model import InputError
@@ -100,6 +101,16 @@ def test_pairing_keeps_the_slower_rate_and_shifts_to_the_static_instant():
     for index, view, (mover,) in pairs:
         assert (view.stamp_s, view.angles[0]) == pytest.approx((index / 30, index / 300))
         assert mover["x"] == pytest.approx(20 + 2 * index, abs=0.3)
+
+
+@given(st.tuples(*[st.floats(-1, 1) | st.floats(-0.003, 0.003)] * 2), st.floats(0, 0.002))
+@example((0.00091, 0.00177), 0)
+def test_braking_keeps_the_limit_at_any_rates(rates, apart):
+    for pair in (rates, (rates[0], rates[0] + apart)):
+        plan = Planner(HEAD).stop(1.8e9, np.zeros(2), np.array(pair))
+        changes = np.abs(np.diff(plan.rates, axis=0)).T / np.diff(plan.stamps_s)
+        assert changes.max() <= HEAD.max_acceleration
+        assert not plan.rates[-1].any()
 
 
 NUMBERS = st.floats(-3, 3) | st.sampled_from([math.nan, math.inf, 1e300])

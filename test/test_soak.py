@@ -36,6 +36,7 @@ class Soak:
                 since_s = time.monotonic()
             assert since_s - start_s < RECOVERY_S, f"no tracking after {fault}"
             time.sleep(0.02)
+        assert not self.robot.unsafe, f"an unsafe command after {fault}"
         self.recoveries_s.append(since_s - start_s)
         wait_for(lambda: page_status(self.page + "frame") == 200, RECOVERY_S, "the page")
 
@@ -110,7 +111,6 @@ def test_tracking_comes_back_after_every_fault(peer):
         growth = soak.megabytes() / before - 1
         assert growth < 0.05
         while True:
-            assert not robot.unsafe
             soak.kill_each()
             soak.kill_while_paused()
             if time.monotonic() - start_s >= DURATION_S:

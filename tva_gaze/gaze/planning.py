@@ -15,6 +15,7 @@ STEP_S = 0.1
 # A controller starts each spline from its own measurement, so it needs room for the difference.
 _SPEED_SHARE, _ACCELERATION_SHARE = 0.9, 0.75
 _MAX_STEPS = 600
+_SHORTEST_S = 0.001  # between two points of braking
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,18 +76,20 @@ class Planner:
         )
 
     def _brake(self, stamps_s: list[float], angles: list[Vector], rates: list[Vector]) -> Plan:
+        """End the points with each joint braking to rest, at no more than the acceleration."""
         start_s, first = stamps_s[-1], rates[-1]
-        for duration in sorted(np.abs(first) / self._acceleration):
-            if start_s + duration > stamps_s[-1] + 1e-4:
-                rate = np.sign(first) * np.maximum(np.abs(first) - self._acceleration * duration, 0)
-                angles.append(
-                    angles[-1] + (rates[-1] + rate) / 2 * (start_s + duration - stamps_s[-1])
-                )
+        durations_s = np.maximum(np.abs(first) / self._acceleration, _SHORTEST_S)
+        if len(stamps_s) == 1 and durations_s.max() == _SHORTEST_S:  # at rest already
+            durations_s[:] = STEP_S
+        elif np.ptp(durations_s) < _SHORTEST_S:
+            durations_s[:] = durations_s.max()
+        if first.any() or len(stamps_s) == 1:
+            for since_s in np.unique(durations_s).tolist():
+                rate = first * np.maximum(1 - since_s / durations_s, 0)
+                step_s = start_s + since_s - stamps_s[-1]
+                angles.append(angles[-1] + (rates[-1] + rate) / 2 * step_s)
                 rates.append(rate)
-                stamps_s.append(start_s + duration)
-        if len(stamps_s) == 1:
-            stamps_s, angles, rates = [start_s, start_s + STEP_S], angles * 2, rates * 2
-        rates[-1] = np.zeros(2)
+                stamps_s.append(start_s + since_s)
         return Plan(stamps_s, np.array(angles), np.array(rates))
 
     def stop(self, now_s: float, angles: Vector, rates: Vector) -> Plan:
