@@ -27,7 +27,8 @@ def test_the_demo_follows_the_red_mover(peer, tmp_path):
     ) as launch:
         assert launch.finish(START_S) == 0
     median, p95 = map(
-        float, re.search(r"([\d.]+) degrees at the median, ([\d.]+)", launch.output).groups()
+        float,
+        re.search(r"red mover: ([\d.]+) degrees at the median, ([\d.]+)", launch.output).groups(),
     )
     assert median < 1.5
     assert p95 < 4.5

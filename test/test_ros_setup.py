@@ -68,6 +68,9 @@ def test_calibrate_asks_and_writes_what_launch_takes(peer, tmp_path):
         assert settings.camera.stamp_offset_s == pytest.approx(0.3, abs=0.015)
         with launched("launch", "robot", f"config:={out}", "task:=blue"):
             wait_for(lambda: robot.error_deg(DEMO_THINGS[3]) < 1, START_S, "the landing")
+            assert (
+                "pan_tilt is running" in command("calibrate", "--yes", "--out", tmp_path / "b")[1]
+            )
     assert not robot.unsafe
 
 

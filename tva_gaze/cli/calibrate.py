@@ -16,10 +16,18 @@ from ..nodes.outputs import Output
 from ..nodes.probe import Probe, probing
 from ..settings import Settings
 
-_LISTEN_S = 2.5
+_FIRST_IMAGE_S = 2.5
 _REST_S = 0.6
 _MOVE_S = 8.0
 _OTHER_CLOCK_S = 1.0
+
+
+def _require_alone(probe: Probe) -> None:
+    """Refuse while a `pan_tilt` of any namespace commands this head."""
+    for name in probe.settings.command_topics.values():
+        publishers = probe.get_publishers_info_by_topic(probe.resolve_topic_name(name))
+        if any(publisher.node_name == "pan_tilt" for publisher in publishers):
+            raise InputError("pan_tilt is running and would fight these moves: end its launch")
 
 
 def _require_ready(probe: Probe) -> None:
@@ -28,8 +36,7 @@ def _require_ready(probe: Probe) -> None:
         judged += findings.camera(probe)
     if faults := [text for level, text in judged if level == findings.FAULT]:
         raise InputError("; ".join(faults))
-    if probe.count_publishers(probe.resolve_topic_name("head_state")):
-        raise InputError("pan_tilt is running and would fight these moves: end that launch first")
+    _require_alone(probe)
 
 
 def _agrees() -> bool:
@@ -68,6 +75,7 @@ def _record(probe: Probe, shift_s: float) -> Recording:
     probe.loop.spin(1.0)  # for the controller to discover the new publisher
     try:
         for place in stops(probe.head, joints.latest()):  # noqa: B007 (`step` reads it)
+            _require_alone(probe)
             probe.loop.spin(_REST_S)
             probe.loop.spin(_MOVE_S, until=lambda: controller.settled or controller.fault)
             if controller.fault:
@@ -90,8 +98,7 @@ def _report(found: Measurement, offset_s: float) -> None:
 
 def _measure(probe: Probe, agreed: bool) -> Settings:
     """Ask, move, fit and report; return the settings with what was found."""
-    probe.loop.spin(_LISTEN_S)
-    probe.loop.spin(_LISTEN_S, until=lambda: probe.leads_s)
+    probe.loop.spin(_FIRST_IMAGE_S, until=lambda: probe.leads_s)
     _require_ready(probe)
     if probe.shot is None or not probe.leads_s:
         raise InputError("no image came together with a joint state")

@@ -5,14 +5,12 @@ from argparse import Namespace
 from ..nodes import findings
 from ..nodes.probe import probing
 
-_LISTEN_S = 4.5
 _JUDGES = findings.camera, findings.joints, findings.stamps, findings.commands
 
 
 def check(arguments: Namespace) -> int:
     """Print the findings; return 1 if any is a fault."""
     with probing(arguments.pairs) as probe:
-        probe.loop.spin(_LISTEN_S)
         found = [finding for judge in _JUDGES for finding in judge(probe)]
     for level, text in found:
         print(f"{level:6}{text}")

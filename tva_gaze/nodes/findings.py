@@ -81,7 +81,7 @@ def _likely_joints(names: list[str]) -> str:
 def _joint_states(probe: Probe) -> Finding:
     topic, head = probe.resolve_topic_name(probe.settings.topics.joint_states), probe.head
     names = sorted(probe.joints.names, key=lambda name: ("head" not in name.lower(), name))
-    wanted, age_s = " and ".join(head.joints), probe.now_s() - probe.joints.newest_s
+    wanted, age_s = " and ".join(head.joints), probe.joints_age_s()
     if not names:
         fix = _alternatives(probe, "JointState", "topics.joint_states", topic)
         return FAULT, f"no joint states on {topic}; {fix or 'is the driver of the head running?'}"
@@ -93,7 +93,7 @@ def _joint_states(probe: Probe) -> Finding:
     if abs(age_s) > probe.settings.command.stale_s:
         simulated = probe.count_publishers("/clock")
         fix = "try use_sim_time:=true" if simulated else "synchronise the clocks"
-        return FAULT, f"{topic}: the newest stamp is {age_s:.2f} s behind this machine's; {fix}"
+        return FAULT, f"{topic}: the newest stamp is {age_s:.2f} s old; {fix}"
     return OK, f"{topic}: {wanted}; limits {head.pan_limits} and {head.tilt_limits}"
 
 

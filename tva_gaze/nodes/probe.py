@@ -13,6 +13,8 @@ from .base import GazeNode
 from .feed import CameraFeed, Shot
 from .runtime import Loop, ros_context
 
+_LISTEN_S = 4.5  # a peer may be found only at its next announcement, up to 3 s later
+
 
 class Probe(GazeNode):
     """Keeps what it has heard of the camera and the joints."""
@@ -28,7 +30,7 @@ class Probe(GazeNode):
         self.notes: list[str] = []
         self.feed = CameraFeed(self, report=self.notes.append)
         self.feed.listeners.append(self._on_shot)
-        self.follow_joints(self.joints, wake=True)
+        self._joint_states = self.follow_joints(self.joints, wake=True)
         self.follow_limits(lambda head: setattr(self, "head", head))
         self.loop = Loop([self])
 
@@ -36,6 +38,11 @@ class Probe(GazeNode):
         """Keep a skipped message's cause for the report, and log nothing."""
         if text.startswith("skipped"):
             self.problems["skipped"] = text
+
+    def joints_age_s(self) -> float:
+        """Return the age of the newest joint state, however long ago the loop last ran."""
+        self._joint_states.drain()
+        return self.now_s() - self.joints.newest_s
 
     def _on_shot(self, shot: Shot) -> None:
         self.shot = shot
@@ -45,7 +52,7 @@ class Probe(GazeNode):
 
 @contextmanager
 def probing(pairs: list[str]) -> Iterator[Probe]:
-    """Start a probe with the arguments of `launch robot`."""
+    """Start a probe with the arguments of `launch robot`, and let it listen for a while."""
     arguments, settings = resolve(RobotArguments, split_pairs(pairs))
     prepare_transport()
     with tempfile.TemporaryDirectory() as folder:
@@ -55,4 +62,5 @@ def probing(pairs: list[str]) -> Iterator[Probe]:
         with ros_context(["probe", *arguments.ros_options, *options]):
             probe = Probe()
             with closing(probe.loop):
+                probe.loop.spin(_LISTEN_S)
                 yield probe

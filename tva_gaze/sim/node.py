@@ -19,7 +19,7 @@ from ..nodes.topics import CAMERA_FRAME
 from ..nodes.wire import Header, pack_image, unpack_image
 from .head import Build, VirtualHead
 from .optics import separation_deg
-from .world import DEMO_THINGS, World
+from .world import DEMO, DEMO_THINGS, World
 
 _SETTLE_S = 1.5
 
@@ -62,7 +62,7 @@ class VirtualHeadNode(GazeNode):
             self.listen(Image, "overlay", 8, self._on_overlay, raw=True)
         self._start_s, self._epoch_s = time.monotonic(), self.now_s()
         self._commanded_s: float | None = None
-        self._errors_deg: list[float] = []
+        self._errors_deg: list[list[float]] = []
         self.every(1 / build.joint_rate_hz, self._step)
 
     def _on_overlay(self, data: bytes) -> None:
@@ -94,19 +94,18 @@ class VirtualHeadNode(GazeNode):
             self._images.publish(pack_image(stamped, image))
             self.counts["frames"] += 1
             if duration_s and self._commanded_s and head.time_s > self._commanded_s + _SETTLE_S:
-                mover = DEMO_THINGS[0].bearing(head.time_s)
-                self._errors_deg.append(separation_deg(head.bearing, mover))
+                bearings = (thing.bearing(head.time_s) for thing in DEMO_THINGS)
+                self._errors_deg.append([separation_deg(head.bearing, b) for b in bearings])
         # Without any command, the time counts from when even a first compilation is over.
         self.finished = 0 < duration_s < head.time_s - (self._commanded_s or 60)
 
     def close(self) -> None:
-        """Finish the video, and print how well the head followed the red mover."""
+        """Finish the video, and print how well the head followed the nearest thing."""
         self._video.close()
         if self._errors_deg:
-            median, p95 = np.percentile(self._errors_deg, (50, 95))
-            print(
-                f"Gaze error on the red mover: {median:.2f} degrees at the median, {p95:.2f} at p95"
-            )
+            figures = np.percentile(self._errors_deg, (50, 95), axis=0).T.tolist()
+            (median, p95), name = min(zip(figures, DEMO, strict=True))
+            print(f"Gaze error on the {name}: {median:.2f} degrees at the median, {p95:.2f} at p95")
         if self._options.duration:
             frames, commands, refused = (self.counts[n] for n in ("frames", "commands", "skipped"))
             print(f"{frames} frames, {commands} commands, {refused} refused")

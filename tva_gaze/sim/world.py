@@ -61,11 +61,12 @@ class World:
     """How far the robot's base has turned to the right."""
 
 
-DEMO_THINGS = (
-    Thing(16, 3, RED, swing_deg=(15, 4)),
-    Thing(8, 1, RED),
-    Thing(-8, -9, GREEN, swing_deg=(8, -3), period_s=4.0),
-    Thing(-17, 9, BLUE, radius_deg=3.5),
-    Thing(40, -11, YELLOW, radius_deg=1.5),
-)
+DEMO = {
+    "red mover": Thing(16, 3, RED, swing_deg=(15, 4)),
+    "still red twin": Thing(8, 1, RED),
+    "green mover": Thing(-8, -9, GREEN, swing_deg=(8, -3), period_s=4.0),
+    "blue disc": Thing(-17, 9, BLUE, radius_deg=3.5),
+    "yellow disc": Thing(40, -11, YELLOW, radius_deg=1.5),
+}
 """A red ball that swings past a still red twin, among other things."""
+DEMO_THINGS = tuple(DEMO.values())
