@@ -81,10 +81,10 @@ class Soak:
 
     def kill_while_paused(self):
         self.peer.enable(False)
-        time.sleep(0.2)
+        time.sleep(1)  # until the old process has nothing more to say
         count, states = self.robot.commands, len(self.head)
         self.kill("pan_tilt")
-        wait_for(lambda: len(self.head) > states + 1, RECOVERY_S, "pan_tilt")
+        wait_for(lambda: len(self.head) > states, RECOVERY_S, "pan_tilt")
         time.sleep(1)
         assert (self.head[-1].enabled, self.robot.commands) == (False, count)
         self.peer.enable(True)
