@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from pathlib import Path
 
 from .paths import share
 
@@ -15,7 +16,8 @@ _QUIET = {
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_PROFILES = (PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
 def quiet_libraries() -> None:
@@ -24,13 +26,18 @@ def quiet_libraries() -> None:
         os.environ.setdefault(name, value)
 
 
+def own_profile() -> Path:
+    """Return this package's profile for Fast DDS."""
+    return share() / "resource" / "fastdds_shm.xml"
+
+
 def prepare_transport() -> None:
     """Let this process pass large images without loss or page faults. Call before rclpy starts."""
     if (
         not any(name in os.environ for name in _PROFILES)
         and os.environ.get("ROS_LOCALHOST_ONLY") != "1"
     ):
-        os.environ[_PROFILES[0]] = str(share() / "resource" / "fastdds_shm.xml")
+        os.environ[PROFILE_VARIABLE] = str(own_profile())
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # glibc
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 256 << 20)

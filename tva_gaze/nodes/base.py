@@ -22,7 +22,7 @@ from ..model.errors import InputError
 from ..settings import Settings
 from . import wire
 from .arguments import Arguments, Kind
-from .memory import Memory, free_segments, held_segments
+from .memory import Memory
 from .runtime import Hub, Inbox, Parked, Tick
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -57,11 +57,8 @@ class GazeNode(Node):
         self._clocks = [Inbox(s, s.callback) for s in self.subscriptions]
         for clock in self._clocks:
             clock.subscription.callback_group = self._parked
-        folder = self.declare("state_dir", "", "Folder where live changes outlast a restart")
-        self._memory = Memory(folder, name)
+        self._memory = Memory(name)
         self.remembered = self._memory.values
-        free_segments(self.remembered.get("segments", []))
-        self.remember("segments", held_segments())
         self.settings = self._declare_settings(sections, live)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._diagnose)

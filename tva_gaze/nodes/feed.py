@@ -17,11 +17,13 @@ from ..model.pyramid import Pyramid
 from ..model.records import Array
 from .base import GazeNode, best_effort
 from .runtime import Inbox
+from .shared_memory import NEEDED
 from .wire import Header, unpack_image
 
 IMAGE_TYPES = {"sensor_msgs/msg/Image": False, "sensor_msgs/msg/CompressedImage": True}
 SILENCE_S = 3.0
 _INFO_WAIT_S = 1.0
+_MAX_UDP_BYTES = 1 << 20  # 640x480 in colour; larger frames, or best effort, lose pieces
 NOTABLE_LOSS = 0.05
 
 
@@ -140,6 +142,9 @@ class CameraFeed:
 
     def _on_image(self, data: bytes) -> None:
         self._heard_s = time.monotonic()
+        needed = not self.reliable or len(data) > _MAX_UDP_BYTES
+        if needed != self._node.remembered.get(NEEDED, False):
+            self._node.remember(NEEDED, needed)
         message = unpack_image(data, self._node.settings.compressed)
         if self._awaits_info():
             return

@@ -5,9 +5,11 @@ import signal
 import sys
 import threading
 from importlib import import_module
+from itertools import chain
 
 from ..environment import prepare_transport, quiet_libraries
 from ..model.errors import InputError, unknown
+from .shared_memory import note_segments, recover
 
 PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
 NODES = {
@@ -53,12 +55,15 @@ def main(argv: list[str]) -> int:
         signal.signal(number, lambda *_: stop.set())
     runtime = import_module(".runtime", __package__)
     name = argv[0] if argv else ""
+    groups = GROUPS.get(name, [(name,)])
+    recover(name, chain(*groups))
     try:
         with runtime.ros_context(argv):
             threads = []
-            for names in GROUPS.get(name, [(name,)]):
+            for names in groups:
                 hub = runtime.Hub() if len(names) > 1 else None
                 threads.append([_node_class(node)(hub) for node in names if not stop.is_set()])
+            note_segments(name)
             gc.freeze()  # or each full collection walks through all of numba, and a frame is late
             runtime.spin_threads(threads, stop)
     except InputError as error:

@@ -9,6 +9,7 @@ import yaml
 
 from ..settings import Settings
 from .arguments import Arguments
+from .memory import STATE_DIR
 
 _NODE = [sys.executable, "-m", "tva_gaze.nodes"]
 
@@ -33,8 +34,8 @@ class Graph:
     def __init__(self, arguments: Arguments, folder: Path) -> None:
         self._arguments, self.folder = arguments, folder
         self.processes: list[Process] = []
-        # Or a checkout in the working folder would shadow the install.
-        self.environment = {"PYTHONSAFEPATH": "1"}
+        # Without a safe path, a checkout in the working folder would shadow the install.
+        self.environment = {STATE_DIR: str(folder), "PYTHONSAFEPATH": "1"}
 
     def add_node(
         self, name: str, settings: Settings, *, respawn: bool = True, sim_time: bool = False
@@ -43,7 +44,7 @@ class Graph:
         config, parameters = self.folder / f"{name}.yaml", self.folder / f"{name}.ros.yaml"
         config.write_text(settings.to_yaml(), "utf-8")
         values: dict[str, Any] = {key: value for key, _, value in self._arguments.walk()}
-        values |= {"config": str(config), "state_dir": str(self.folder), "use_sim_time": sim_time}
+        values |= {"config": str(config), "use_sim_time": sim_time}
         parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}, width=10**6))
         argv = [*_NODE, name, *self._arguments.ros_options, "--params-file", str(parameters)]
         self.processes.append(Process(name, argv, respawn))
