@@ -19,6 +19,7 @@ PERCEPTION = ["static_features", "motion_energy", "fusion", "tva"]
         ("sim", {"single_process": "true"}, ["virtual_head", "all_in_one"]),
         ("replay", {}, PERCEPTION),
         ("replay", {"bag": "/dev/video7"}, ["player", *PERCEPTION]),
+        ("replay", {"bag": "/dev/null"}, ["player", *PERCEPTION]),  # a device by any other name
     ],
 )
 def test_processes(tmp_path, launch, given, names):

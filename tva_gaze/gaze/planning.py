@@ -44,7 +44,7 @@ class Planner:
     """Plans each joint on its own, as fast as the limits allow."""
 
     def __init__(self, config: HeadConfig) -> None:
-        self.kinematics = kinematics = Kinematics(config)
+        kinematics = Kinematics(config)
         self._low, self._high = kinematics.low, kinematics.high
         self._speed = _SPEED_SHARE * config.max_speed
         self._acceleration = _ACCELERATION_SHARE * config.max_acceleration

@@ -149,8 +149,9 @@ class Video(Source):
 
 def is_device_or_url(name: str) -> bool:
     """Tell whether an input names a webcam or a stream, and not something on disk."""
-    numbered = name.isdecimal() and not Path(name).exists()
-    return numbered or bool(re.fullmatch(r"/dev/video\d+|[a-z]+://.+", name))
+    if re.fullmatch(r"/dev/video\d+|[a-z]+://.+", name):
+        return True
+    return Path(name).is_char_device() or (name.isdecimal() and not Path(name).exists())
 
 
 def open_source(
