@@ -19,7 +19,9 @@ from tva_gaze.msg import ProtoObjectArray, Saccade, Status
 from tva_gaze.srv import Teach
 
 pytestmark = pytest.mark.ros
-ARRAYS = ("static_proto_objects", "dynamic_proto_objects", "proto_objects", "priority_map")
+PATHWAYS = ("static_proto_objects", "dynamic_proto_objects")
+ARRAYS = (*PATHWAYS, "proto_objects", "priority_map")
+UNANSWERED_S = 1.5  # a broken frame gets no answer
 POST = (150, 330)
 
 
@@ -32,12 +34,22 @@ def frames():
     return [noisy(draw(draw(leaves().copy(), POST, BLUE, 3), ball(i), RED), i) for i in range(120)]
 
 
-def play(publisher, messages, rate_hz=30):
-    start_s = time.monotonic()
-    for index, message in enumerate(messages):
-        time.sleep(max(start_s + index / rate_hz - time.monotonic(), 0))
-        publisher.publish(message)
-    time.sleep(0.4)
+@pytest.fixture
+def play(peer):
+    """Publish at 30 Hz, but never ahead of the pathways: a busy one keeps only the newest frame."""
+    answers = [peer.record(ProtoObjectArray, topic, raw=True) for topic in PATHWAYS]
+
+    def publish(publisher, messages):
+        for message in messages:
+            before, sent_s = np.array([len(heard) for heard in answers]), time.monotonic()
+            publisher.publish(message)
+            while (waited_s := time.monotonic() - sent_s) < UNANSWERED_S:
+                if waited_s > 1 / 30 and all(before < [len(heard) for heard in answers]):
+                    break
+                time.sleep(0.002)
+        time.sleep(0.4)
+
+    return publish
 
 
 def stamped(frames, start_s):
@@ -45,7 +57,7 @@ def stamped(frames, start_s):
 
 
 @pytest.mark.parametrize("single", [False, True])
-def test_footage_comes_out_as_the_models_own_objects(peer, frames, single):
+def test_footage_comes_out_as_the_models_own_objects(peer, play, frames, single):
     images = peer.node.create_publisher(
         Image, "/camera/image_raw", qos_profile_sensor_data if single else 5
     )
@@ -54,8 +66,8 @@ def test_footage_comes_out_as_the_models_own_objects(peer, frames, single):
         width=320, height=240, k=[300.0, 0.0, 159.5, 0.0, 300.0, 119.5, 0.0, 0.0, 1.0]
     )
     peer.node.create_timer(0.1, lambda: infos.publish(info))
-    for topic in ARRAYS:
-        peer.record(ProtoObjectArray, topic, raw=topic != "priority_map")
+    peer.record(ProtoObjectArray, "proto_objects", raw=True)
+    peer.record(ProtoObjectArray, "priority_map")
     saccades = peer.record(Saccade, "saccade")
     with launched("launch", "robot", "task:=red moving", f"single_process:={single}"):
         peer.wait_for_perception(images, 2 - single)
@@ -80,7 +92,7 @@ def test_footage_comes_out_as_the_models_own_objects(peer, frames, single):
         assert not saccade.pose_valid
 
 
-def test_tasks_displays_and_bad_input_on_a_live_graph(peer, frames):
+def test_tasks_displays_and_bad_input_on_a_live_graph(peer, play, frames):
     images = peer.node.create_publisher(Image, "/camera/image_raw", 5)
     maps = peer.record(ProtoObjectArray, "priority_map")
     status = peer.record(Status, "status", LATCHED)
@@ -151,7 +163,7 @@ def test_a_missing_camera_is_named_with_the_likely_topic(peer):
         )
 
 
-def test_compressed_images(peer, frames):
+def test_compressed_images(peer, play, frames):
     images = peer.node.create_publisher(CompressedImage, "/camera/image_raw/compressed", 5)
     maps = peer.record(ProtoObjectArray, "priority_map")
     jpegs = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in frames[:20]]
@@ -175,7 +187,9 @@ def test_replay_loops_and_never_commands_a_head(peer, frames, tmp_path):
         video.write(frame)
     video.close()
     maps = peer.record(ProtoObjectArray, "priority_map")
-    with launched("launch", "replay", f"bag:={tmp_path / 'clip.mp4'}", "loop:=true") as launch:
+    replay = "launch", "replay", f"bag:={tmp_path / 'clip.mp4'}"
+    # The player does not wait for a busy node, so it plays slowly where frames are counted.
+    with launched(*replay, "loop:=true", "rate:=0.3") as launch:
         wait_for(lambda: len(maps) > 140, START_S, "three laps")
         assert not any("pan_tilt" in child.cmdline() for child in launch.children())
         assert not any(
@@ -188,6 +202,6 @@ def test_replay_loops_and_never_commands_a_head(peer, frames, tmp_path):
     assert len(laps[0]) >= 44
     assert min(lap.sum() for lap in laps[:3]) >= 0.95 * laps[0].sum() > 35
 
-    with launched("launch", "replay", f"bag:={tmp_path / 'clip.mp4'}", "rate:=2") as launch:
+    with launched(*replay, "rate:=2") as launch:
         assert launch.finish(START_S) == 0
     assert "played 45 frames" in launch.output
