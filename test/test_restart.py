@@ -9,7 +9,7 @@ import pytest
 
 from tva_gaze.environment import PROFILE_VARIABLE, own_profile
 from tva_gaze.nodes.memory import STATE_DIR, Memory
-from tva_gaze.nodes.shared_memory import NEEDED, recover
+from tva_gaze.nodes.shared_memory import NEEDED, note_segments, recover
 
 
 @pytest.fixture
@@ -52,3 +52,12 @@ def test_a_users_own_profile_stays(lock, monkeypatch):
     monkeypatch.setenv(PROFILE_VARIABLE, "mine.xml")
     recover("tva", ["tva"])
     assert Path(os.environ[PROFILE_VARIABLE]).name == "mine.xml"
+
+
+def test_a_full_disk_does_not_prevent_a_restart(lock):
+    for name in ("tva.xml", "tva.shm.tmp"):
+        (lock.parent / name).symlink_to("/dev/full")
+    recover("tva", ["tva"])
+    note_segments("tva")
+    assert not lock.exists()
+    assert not over_udp()

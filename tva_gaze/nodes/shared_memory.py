@@ -25,7 +25,8 @@ _OVER_UDP = (
 def note_segments(process: str) -> None:
     """Remember the lock files of this process's segments. Call once its nodes exist."""
     opened = (str(link.resolve()) for link in Path("/proc/self/fd").glob("*"))
-    Memory(f"{process}.shm").keep("locks", list(filter(_SEGMENT_LOCK.fullmatch, opened)))
+    with suppress(OSError):  # on a full disk, a slower restart is better than none
+        Memory(f"{process}.shm").keep("locks", list(filter(_SEGMENT_LOCK.fullmatch, opened)))
 
 
 def _free_segment(lock: str) -> None:
@@ -44,5 +45,6 @@ def recover(process: str, nodes: Iterable[str]) -> None:
     ours = os.environ.get(PROFILE_VARIABLE) == str(own_profile())
     if locks and ours and not any(Memory(node).values.get(NEEDED) for node in nodes):
         profile = Path(os.environ[STATE_DIR], f"{process}.xml")
-        profile.write_text(own_profile().read_text().replace("<rtps>", _OVER_UDP))
-        os.environ[PROFILE_VARIABLE] = str(profile)
+        with suppress(OSError):
+            profile.write_text(own_profile().read_text().replace("<rtps>", _OVER_UDP))
+            os.environ[PROFILE_VARIABLE] = str(profile)
