@@ -4,6 +4,7 @@ import base64
 import time
 from collections import deque
 from dataclasses import asdict
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -49,6 +50,7 @@ class Watch:
         self._node = node
         self._status: Any = None
         self._head: Any = None
+        self._task = lru_cache(maxsize=1)(Task.from_text)
         self._asked_s: dict[str, float] = {}
         self._open: dict[str, Inbox | None] = {}
         self._arrays = {topic: deque[Stage](maxlen=_KEPT) for topic in STAGES.values()}
@@ -140,7 +142,7 @@ class Watch:
         reply = {"figures": self._figures(), "gaze": list(self._trace), "goals": list(self._goals)}
         task = None
         if status := self._status:
-            task = Task.from_text(status.task_yaml)
+            task = self._task(status.task_yaml)
             reply["task"] = task.to_dict()
             reply["status"] = {n: getattr(status, n) for n in ("state", "behaviour", "task_yaml")}
         if head := self._head:
