@@ -32,7 +32,7 @@ docs: setup
 	$(BIN)/python docs/generate.py
 
 soak: setup
-	TVA_GAZE_SOAK_S=1800 $(BIN)/pytest -q -s test/test_soak.py
+	TVA_GAZE_SOAK_S=1800 $(BIN)/pytest -q -s test/nodes/test_soak.py
 
 setup: .venv/installed
 .venv/installed: $(INTERFACES)
@@ -44,7 +44,7 @@ gazebo: setup-gazebo
 	$(GAZEBO) tva-gaze launch gazebo task:="$(TASK)" view:=true $(ARGS)
 
 test-gazebo: setup-gazebo
-	$(GAZEBO) pytest -q test/test_gazebo.py
+	$(GAZEBO) pytest -q test/sim/test_gazebo.py
 
 setup-gazebo: .gazebo/installed
 .gazebo/created:

@@ -5,7 +5,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from tva_gaze.environment import prepare_transport, quiet_libraries
+from tva_gaze.core.environment import prepare_transport, quiet_libraries
 
 NEED_DATA = {
     "motion": "motion:run",

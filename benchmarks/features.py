@@ -20,8 +20,8 @@ from tva_gaze.media.results import json_line
 from tva_gaze.media.sources import open_source
 from tva_gaze.media.video_writer import VideoWriter
 from tva_gaze.model import AttentionModel, Camera, Task
-from tva_gaze.model.explanation import explain
 from tva_gaze.model.records import Array
+from tva_gaze.model.tasks.explanation import explain
 from tva_gaze.settings import Settings
 
 from .clips import FOV_DEG, RATE_HZ, footage
@@ -31,7 +31,7 @@ from .speed import cpu_ms
 _SIZES = ((320, 240), (640, 480), (1920, 1080))
 _FRAMES = 600
 _WRITERS = SimpleNamespace(
-    **runpy.run_path(str(Path(__file__).parents[1] / "test" / "messages.py"))
+    **runpy.run_path(str(Path(__file__).parents[1] / "test" / "support" / "messages.py"))
 )
 
 

@@ -18,9 +18,9 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from tva_gaze.model.records import Array
 from tva_gaze.msg import ProtoObjectArray, Saccade
-from tva_gaze.nodes.base import GazeNode
-from tva_gaze.nodes.runtime import Loop, ros_context
-from tva_gaze.nodes.wire import Header, pack_image
+from tva_gaze.ros.base import GazeNode
+from tva_gaze.ros.runtime import Loop, ros_context
+from tva_gaze.ros.wire import Header, pack_image
 
 from .clips import footage
 from .report import table

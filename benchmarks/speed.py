@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 
 from tva_gaze.model import AttentionModel, Camera, Config, Task
 from tva_gaze.model.fusion import Fusion
-from tva_gaze.model.motion import MotionPathway
+from tva_gaze.model.motion.pathway import MotionPathway
 from tva_gaze.model.pyramid import Pyramid
 from tva_gaze.model.records import Array
-from tva_gaze.model.static import StaticPathway
+from tva_gaze.model.static.pathway import StaticPathway
 from tva_gaze.model.tva import priority_map
 
 from .clips import FOV_DEG, RATE_HZ, footage

@@ -8,7 +8,7 @@ from cv_bridge import CvBridge
 from geometry_msgs.msg import Point, PointStamped
 from sensor_msgs.msg import Image, JointState
 
-from tva_gaze.environment import prepare_transport
+from tva_gaze.core.environment import prepare_transport
 
 from .peers import Yardstick
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from tva_gaze.nodes.arguments import ALIASES, LAUNCHES, listed
+from tva_gaze.ros.arguments import ALIASES, LAUNCHES, listed
 from tva_gaze.settings import Settings, inline_yaml
 
 ROOT = Path(__file__).resolve().parents[1]

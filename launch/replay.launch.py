@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tva_gaze.nodes.ros_launch import launch_description
+from tva_gaze.bringup.ros_launch import launch_description
 
 
 def generate_launch_description() -> Any:

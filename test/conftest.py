@@ -6,7 +6,7 @@ import cv2
 import pytest
 from hypothesis import settings
 
-from tva_gaze.environment import prepare_transport, quiet_libraries
+from tva_gaze.core.environment import prepare_transport, quiet_libraries
 
 quiet_libraries()
 prepare_transport()
@@ -17,9 +17,9 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 collect_ignore_glob = []
 if not importlib.util.find_spec("rclpy"):
-    collect_ignore_glob += ["test_ros_*.py", "test_soak.py", "test_wire.py"]
+    collect_ignore_glob += ["*/test_ros_*.py", "*/test_soak.py", "*/test_wire.py", "test_ros_*.py"]
 if not importlib.util.find_spec("gz"):
-    collect_ignore_glob += ["test_gazebo.py"]
+    collect_ignore_glob += ["*/test_gazebo.py"]
 
 cv2.setNumThreads(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

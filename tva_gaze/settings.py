@@ -7,11 +7,12 @@ from typing import Any
 
 import yaml
 
-from .gaze.config import CommandConfig, GazeConfig, HeadConfig
+from .core.paths import config_file
+from .core.schema import Section, parameter
+from .core.yaml_io import parse_yaml, user_path
+from .gaze.config import GazeConfig
+from .head.config import CommandConfig, HeadConfig
 from .model.config import Config
-from .model.schema import Section, parameter
-from .model.yaml_io import parse_yaml, user_path
-from .paths import config_file
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ import sys
 from argparse import Namespace
 from statistics import median
 
-from ..gaze.calibration import SWING, Measurement, Recording, gentle, require_texture, stops
-from ..gaze.control import Controller
-from ..gaze.kinematics import Vector
-from ..gaze.view import AHEAD, Goal
-from ..model.errors import InputError
-from ..model.yaml_io import user_path
-from ..nodes import findings
-from ..nodes.outputs import Output
-from ..nodes.probe import Probe, probing
+from ..bringup import findings
+from ..bringup.probe import Probe, probing
+from ..core.errors import InputError
+from ..core.yaml_io import user_path
+from ..head.calibration import SWING, Measurement, Recording, gentle, require_texture, stops
+from ..head.control import Controller
+from ..head.goal import AHEAD, Goal
+from ..head.kinematics import Vector
+from ..ros.outputs import Output
 from ..settings import Settings
 
 _FIRST_IMAGE_S = 2.5

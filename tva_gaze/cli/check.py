@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from ..nodes import findings
-from ..nodes.probe import probing
+from ..bringup import findings
+from ..bringup.probe import probing
 
 _JUDGES = findings.camera, findings.joints, findings.stamps, findings.commands
 

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
 from ..gaze.view import View
-from ..media.sources import Frame
+from ..media.frames import Frame
 from ..model import InputError, Scene
 from ..model.warmup import warm_up
-from ..model.yaml_io import user_path
 from ..settings import Settings
 
 _READ_AHEAD = 4

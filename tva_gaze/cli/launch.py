@@ -14,12 +14,12 @@ from pathlib import Path
 
 from setproctitle import setproctitle
 
-from ..model.errors import InputError
+from ..bringup.graph import describe
+from ..bringup.processes import Process
+from ..core.errors import InputError
 from ..nodes import main as nodes
-from ..nodes.arguments import ALIASES, listed, split_pairs
-from ..nodes.graph import describe
 from ..nodes.main import BAD_INPUT
-from ..nodes.processes import Process
+from ..ros.arguments import ALIASES, listed, split_pairs
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_S = 4.0

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 
-from ..environment import quiet_libraries
-from ..model.errors import InputError
+from ..core.environment import quiet_libraries
+from ..core.errors import InputError
 
 _TASK_HELP = 'a task file, or words such as "big red moving" (default: moving)'
 _INPUT_HELP = "a video, a picture, a folder of pictures, a bag, a webcam's number or a URL"

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..core.yaml_io import user_path
 from ..model import InputError, Task
-from ..model.yaml_io import user_path
 from ..settings import Settings
 
 FORMAT = 1

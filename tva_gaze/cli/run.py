@@ -12,15 +12,16 @@ from pathlib import Path
 import cv2
 from tqdm import tqdm
 
+from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
+from ..media.frames import Frame, Source
 from ..media.images import is_grey
 from ..media.overlay import canvas, draw_priority, draw_stages
 from ..media.results import Scanpath, json_line
-from ..media.sources import Frame, Source, open_source
+from ..media.sources import open_source
 from ..media.video_writer import VideoWriter
 from ..model import InputError, Scene, Task
 from ..model.records import Array
-from ..model.yaml_io import user_path
 from ..settings import Settings
 from .footage import observe, read_ahead, settings_from
 from .output import Output, folders_for

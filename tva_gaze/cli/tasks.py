@@ -8,13 +8,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ..core.schema import as_number
 from ..gaze.observer import Observer
+from ..media.frames import Frame
 from ..media.overlay import canvas, draw_priority, label, with_legend
-from ..media.sources import Frame, open_source
+from ..media.sources import open_source
 from ..model import InputError, Scene, Task
-from ..model.explanation import Reason, explain
 from ..model.records import centres
-from ..model.schema import as_number
+from ..model.tasks.explanation import Reason, explain
 from .footage import observe, settings_from
 
 _RUN_UP_FRAMES = 300  # enough for the longest window, at the highest rate

@@ -1,1 +1,1 @@
-"""Where to look and how to get there. Imports no ROS; time is an argument, in seconds."""
+"""Which thing to look at, over time. Imports no ROS; time is an argument, in seconds."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..head.kinematics import Kinematics, Vector, angle_between
 from ..model.records import Array
 from .config import GazeConfig
-from .kinematics import Kinematics, Vector, angle_between
 
 _SETTLED = math.radians(3)  # per second
 _PASSING = math.radians(6)  # per second

@@ -2,10 +2,11 @@
 
 from scipy.spatial.transform import Rotation
 
+from ..head.config import HeadConfig
+from ..head.kinematics import Kinematics, Vector
 from ..model import AttentionModel, Camera, Config, Scene, Task
 from ..model.records import Array
-from .config import GazeConfig, HeadConfig
-from .kinematics import Kinematics, Vector
+from .config import GazeConfig
 from .selection import Gaze
 from .view import View, ViewLog
 

@@ -7,10 +7,11 @@ from typing import Generic, NamedTuple, TypeVar
 import cv2
 import numpy as np
 
+from ..head.config import HeadConfig
+from ..head.goal import Odometry
+from ..head.kinematics import Kinematics
 from ..model.records import Array, centres
-from .config import HeadConfig
-from .kinematics import Kinematics
-from .view import Odometry, View
+from .view import View
 
 MAX_SKEW_S = 0.15
 """The farthest that a dynamic result may be in time from the static one that it joins."""

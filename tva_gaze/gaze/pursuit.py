@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from .kinematics import Kinematics, Vector, angle_between
-from .view import AHEAD, Goal, View
+from ..head.goal import AHEAD, Goal
+from ..head.kinematics import Kinematics, Vector, angle_between
+from .view import View
 
 _ANTICIPATION_S = 0.15
 _LINGER_S = 0.9

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..head.config import HeadConfig
+from ..head.goal import AHEAD, Goal
+from ..head.kinematics import Kinematics, Vector, angle_between, rotation_vector
 from ..model.config import TvaConfig
 from ..model.records import Array
-from ..model.task import Task
+from ..model.tasks.task import Task
 from ..model.tva import priority_map
 from .behaviours import BEHAVIOURS, Behaviour, Situation
-from .config import ON_TARGET, GazeConfig, HeadConfig
-from .kinematics import Kinematics, Vector, angle_between, rotation_vector
+from .config import ON_TARGET, GazeConfig
 from .pursuit import Pursuit
 from .tracking import Tracker
-from .view import AHEAD, Goal, View
+from .view import View
 
 _POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
 _MAX_CANDIDATES = 24

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from ..core.jit import kernel
 from ..model.camera import Camera
-from ..model.jit import kernel
 from ..model.records import Array, join
 
 MAX_TRACKS = 400

@@ -18,7 +18,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.rosbag1.reader import Header, RecordType, read_uint32
 from rosbags.typesys import Stores, get_typestore
 
-from ..model.errors import InputError
+from ..core.errors import InputError
 
 _typestore = cache(get_typestore)
 

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..gaze.joints import JointHistory
-from ..model.errors import InputError
+from ..core.errors import InputError
+from ..head.joints import JointHistory
 from ..settings import Settings, info_topic_beside
+from .frames import Frame, Source
 from .images import decode
-from .sources import Frame, Source
 from .timing import CaptureClock, seconds
 
 try:

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
+from ..core.schema import as_number
+from ..core.yaml_io import read_yaml
 from ..model.camera import Camera
-from ..model.errors import InputError
-from ..model.schema import as_number
-from ..model.yaml_io import read_yaml
 from ..settings import CameraConfig
 
 _MODEL_NAMES = {"": "plumb_bob", "fisheye": "equidistant", "radtan": "plumb_bob"}

@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..core.errors import InputError, unknown
 from ..model.camera import check_size
-from ..model.errors import InputError, unknown
 from ..model.records import Array
 
 _COLOURS = {

@@ -10,8 +10,8 @@ from scipy.spatial import cKDTree
 from ..model.camera import Camera
 from ..model.config import RetinaConfig
 from ..model.records import Array, Cells
-from ..model.rings import place_rings
 from ..model.scene import Scene
+from ..model.static.rings import place_rings
 
 MAX_WIDTH = 1280
 WINNER, TARGET, DYNAMIC = (60, 255, 60), (255, 0, 255), (0, 210, 255)

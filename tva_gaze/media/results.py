@@ -11,8 +11,8 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from ..gaze.selection import Decision
 from ..model.objects import ProtoObject
 from ..model.records import FEATURES, RECORD, Array
+from .frames import Frame
 from .overlay import TARGET, canvas, label
-from .sources import Frame
 
 _MAX_DRAWN = 200
 _PAIRS = {"color": ("color_rg", "color_by"), "location": ("location_right", "location_up")}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 
-from ..model.errors import InputError
+from ..core.errors import InputError
 from ..model.records import Array
 
 

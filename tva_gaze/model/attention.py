@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.errors import InputError
+from ..core.schema import as_number
 from .camera import Camera
 from .config import Config
-from .errors import InputError
 from .fusion import Fusion
-from .motion import MotionPathway
+from .motion.pathway import MotionPathway
 from .objects import ProtoObjects
 from .pyramid import Pyramid
 from .records import Array, StaticResult
 from .scene import Scene
-from .schema import as_number
-from .static import StaticPathway
-from .task import Task
+from .static.pathway import StaticPathway
+from .tasks.task import Task
 from .tva import priority_map
 
 if TYPE_CHECKING:
@@ -63,13 +63,5 @@ class AttentionModel:
         objects, winner = priority_map(
             self._fusion(static, motion.objects), self.task, self.config.tva
         )
-        return Scene(
-            stamp,
-            ProtoObjects(objects),
-            winner,
-            self.task,
-            self.camera,
-            self.config,
-            static,
-            motion,
-        )
+        percept = ProtoObjects(objects), self.camera, self.config, static
+        return Scene(*percept, stamp, winner, self.task, motion)

@@ -8,10 +8,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .errors import InputError, unknown
-from .jit import kernel
+from ..core.errors import InputError, unknown
+from ..core.jit import kernel
+from ..core.schema import as_number
 from .records import Array
-from .schema import as_number
 
 MIN_SIDE_PX = 32
 MAX_SIDE_PX = 8192

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .schema import Section, parameter
+from ..core.schema import Section, parameter
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Disjoint sets for kernels. `links[i]` leads towards the lowest member of i's set."""
 
-from .jit import Index, kernel
+from ..core.jit import Index, kernel
 from .records import Array
 
 

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from ..core.jit import Index, kernel
 from .camera import Camera
-from .jit import Index, kernel
 from .records import Array, centres
 
 

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from .appearance import SUMS, add_cell, set_appearance
+from ..core.errors import InputError
+from ..core.jit import kernel
 from .camera import Camera
 from .config import Config
 from .disjoint import number_sets, unite
 from .ellipses import add_ellipse, fit_ellipses, locate, quadratic_forms, radius2
-from .errors import InputError
-from .jit import kernel
-from .mosaic import build_mosaic
 from .records import RECORD, Array, Cells, StaticResult, join
+from .static.appearance import SUMS, add_cell, set_appearance
+from .static.mosaic import build_mosaic
 
 _X, _Y, _AREA = 0, 1, 5
 _SOLID = 0.85  # the share of its ellipse that a body fills, and the ground between bodies does not

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from ..core.errors import InputError
+from ..core.jit import frozen
 from .camera import Camera
-from .errors import InputError
-from .jit import frozen
 from .records import Array
 
 _MEANS = 2  # levels made by 2x2 means, four times faster than the binomial filter of later ones

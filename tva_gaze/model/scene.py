@@ -2,28 +2,22 @@
 
 from dataclasses import dataclass
 
-from .camera import Camera
-from .config import Config
-from .motion import MotionResult
-from .objects import ProtoObject, ProtoObjects
-from .records import Array, StaticResult
-from .task import Task
+from .motion.pathway import MotionResult
+from .objects import ProtoObject
+from .percept import Percept
+from .records import Array
+from .tasks.task import Task
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    """A frame's priority map, with the stages that led to it."""
+class Scene(Percept):
+    """A frame's priority map, with the stages that led to it. `objects` come heaviest first."""
 
     stamp: float
     """Of the frame described, in seconds."""
-    objects: ProtoObjects
-    """Highest weight first."""
     winner_index: int
     """The first of `objects` that matches the task, or -1."""
     task: Task
-    camera: Camera
-    config: Config
-    static: StaticResult
     motion: MotionResult
 
     @property

@@ -1,85 +1,107 @@
 """The Theory of Visual Attention: evidence, weights and the priority map (equations 15 to 17)."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from ..core.jit import kernel
 from .config import TvaConfig
-from .jit import kernel
 from .records import FEATURES, Array
-from .task import Task
+from .tasks.entries import Criteria
 
 _ORIENTATION, _DIRECTION, _AXIS = map(FEATURES.index, ("orientation", "direction", "axis"))
-_LOCATION = FEATURES.index("location")
+_COLOR, _LOCATION = map(FEATURES.index, ("color", "location"))
 _ROUND_SHAPE, _LONG_SHAPE = 0.85, 0.65
 _NO_COHERENCE, _FULL_COHERENCE = 0.1, 0.25
 
 
 @kernel
+def _value(one: Any, feature: int) -> tuple[float, float]:
+    """Return a feature of a proto-object; only colour and location have a second value."""
+    first = (
+        one.color[0],
+        one.intensity,
+        one.orientation,
+        one.energy,
+        one.direction,
+        one.location[0],
+        one.size,
+        one.shape,
+        one.axis,
+    )
+    second = one.color[1] if feature == _COLOR else one.location[1] if feature == _LOCATION else 0.0
+    return float(first[feature]), float(second)
+
+
+@kernel
+def _distance2(value: float, entry: Any, part: int) -> float:
+    """Return the squared distance from the mean, in sigmas; none on the side of an open flank."""
+    apart = value - entry.mean[part]
+    if entry.period:
+        apart = (apart + entry.period / 2) % entry.period - entry.period / 2
+    return 0.0 if apart * entry.flank > 0 else (apart / entry.sigma[part]) ** 2
+
+
+@kernel
+def _definedness(one: Any, feature: int) -> float:
+    """Ours: return 0 where an angle means nothing, up to 1 where it is clear."""
+    defined = 1.0
+    if feature == _DIRECTION:
+        defined = 1.0 * one.dynamic
+    elif feature == _AXIS:
+        defined = (_ROUND_SHAPE - one.shape) / (_ROUND_SHAPE - _LONG_SHAPE)
+    elif feature == _ORIENTATION:
+        defined = (one.coherence - _NO_COHERENCE) / (_FULL_COHERENCE - _NO_COHERENCE)
+    return min(max(defined, 0.0), 1.0)
+
+
+@kernel
 def sensory_evidence(objects: Array, table: Array) -> Array:
-    """Equation 17: (objects, entries) Gaussians with a peak of 1, for a `Task.table`.
+    """Equation 17: (objects, entries) Gaussians with a peak of 1, for a task's `table`.
 
     Angles are compared around their circle, and give no evidence where they mean nothing: the
     direction of a static object, the axis of a round one, the orientation of a blank one.
     """
     evidence = np.empty((len(objects), len(table)))
     for i in range(len(objects)):
-        o = objects[i]
-        first = (
-            o.color[0],
-            o.intensity,
-            o.orientation,
-            o.energy,
-            o.direction,
-            o.location[0],
-            o.size,
-            o.shape,
-            o.axis,
-        )
         for j in range(len(table)):
-            feature, period, flank = int(table[j, 0]), table[j, 5], table[j, 6]
-            second = o.color[1] if feature == 0 else o.location[1] if feature == _LOCATION else 0.0
-            a, b = first[feature] - table[j, 1], second - table[j, 2]
-            if period:
-                a = (a + period / 2) % period - period / 2
-            a, b = a * (a * flank <= 0) / table[j, 3], b * (b * flank <= 0) / table[j, 4]
-            defined = 1.0
-            if feature == _DIRECTION:
-                defined = 1.0 * o.dynamic
-            elif feature == _AXIS:
-                defined = (_ROUND_SHAPE - o.shape) / (_ROUND_SHAPE - _LONG_SHAPE)
-            elif feature == _ORIENTATION:
-                defined = (o.coherence - _NO_COHERENCE) / (_FULL_COHERENCE - _NO_COHERENCE)
-            evidence[i, j] = min(max(defined, 0.0), 1.0) * math.exp(-0.5 * (a * a + b * b))
+            one, entry = objects[i], table[j]
+            first, second = _value(one, entry.feature)
+            distance2 = _distance2(first, entry, 0) + _distance2(second, entry, 1)
+            evidence[i, j] = _definedness(one, entry.feature) * math.exp(-distance2 / 2)
     return evidence
 
 
 @kernel
 def weigh(objects: Array, table: Array, evidence: Array, size_exponent: float) -> None:
-    """Equations 15 and 16: weight = cells^i * sum of evidence * pertinence.
-
-    Also sets `match`: the least, over features, of the best evidence of their required entries.
-    """
-    best = np.empty(len(FEATURES))
+    """Equations 15 and 16: weight = cells^i * sum of evidence * pertinence."""
     for i in range(len(objects)):
         one = objects[i]
         size_term = float(one.cells) ** size_exponent
-        for feature in range(len(FEATURES)):
-            one.contributions[feature], best[feature] = 0, -1
+        one.contributions[:] = 0
         for j in range(len(table)):
-            feature = int(table[j, 0])
-            one.contributions[feature] += size_term * evidence[i, j] * table[j, 7]
-            if table[j, 8]:
-                best[feature] = max(best[feature], evidence[i, j])
-        one.weight, one.match = 0, 1
-        for feature in range(len(FEATURES)):
-            one.weight += one.contributions[feature]
-            if best[feature] >= 0:
-                one.match = min(one.match, best[feature])
+            one.contributions[table[j].feature] += size_term * evidence[i, j] * table[j].pertinence
+        one.weight = one.contributions.sum()
+
+
+@kernel
+def match(objects: Array, table: Array, evidence: Array) -> None:
+    """Ours: `match` is the least, over features, of the best evidence of their required entries."""
+    best = np.empty(len(FEATURES))
+    for i in range(len(objects)):
+        best[:] = -1
+        for j in range(len(table)):
+            if table[j].required:
+                best[table[j].feature] = max(best[table[j].feature], evidence[i, j])
+        objects[i].match = 1
+        for value in best:
+            if value >= 0:
+                objects[i].match = min(objects[i].match, value)
 
 
 def priority_map(
-    objects: Array, task: Task, config: TvaConfig, held_id: int = 0
+    objects: Array, task: Criteria, config: TvaConfig, held_id: int = 0
 ) -> tuple[Array, int]:
     """Weigh `objects` in place; return them by falling weight, and the winner's index or -1.
 
@@ -87,8 +109,9 @@ def priority_map(
     """
     evidence = sensory_evidence(objects, task.table)
     if held_id:
-        evidence[np.ix_(objects["id"] == held_id, task.table[:, 0] == _LOCATION)] = 1
+        evidence[np.ix_(objects["id"] == held_id, task.table["feature"] == _LOCATION)] = 1
     weigh(objects, task.table, evidence, config.size_exponent)
+    match(objects, task.table, evidence)
     objects = objects.take(np.argsort(-objects["weight"], kind="stable"))
     matching = np.flatnonzero(objects["match"] >= task.min_match)
     return objects, int(matching[0]) if len(matching) else -1

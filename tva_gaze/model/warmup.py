@@ -9,12 +9,12 @@ import numpy as np
 from .camera import Camera
 from .config import Config
 from .fusion import Fusion
-from .motion import MotionPathway
+from .motion.pathway import MotionPathway
 from .pyramid import Pyramid
 from .records import RECORD, Array, Cells, StaticResult
-from .rings import place_rings
-from .static import StaticPathway
-from .task import Task
+from .static.pathway import StaticPathway
+from .static.rings import place_rings
+from .tasks.task import Task
 from .tva import priority_map
 
 CAMERA = Camera.from_fov(128, 96, 40.0)

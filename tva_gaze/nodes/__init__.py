@@ -1,1 +1,1 @@
-"""The ROS 2 nodes: thin shells around `model` and `gaze`."""
+"""The ROS 2 nodes: thin shells around `model`, `gaze`, `head` and `sim`."""

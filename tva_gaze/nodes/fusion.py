@@ -6,15 +6,16 @@ from typing import Any
 from rcl_interfaces.srv import SetParameters
 
 from ..gaze.pairing import Pairing
-from ..model import InputError
+from ..model import InputError, Task
 from ..model.fusion import Fusion
-from ..model.teaching import task_for_box
+from ..model.objects import ProtoObjects
+from ..model.percept import Percept
 from ..model.warmup import warm_fusion, warm_up
+from ..ros.base import GazeNode, set_request
+from ..ros.runtime import Hub
+from ..ros.stages import Outlet, receive
+from ..ros.wire import Stage
 from ..srv import Teach
-from .base import GazeNode, set_request
-from .runtime import Hub
-from .stages import Outlet, receive
-from .wire import Stage
 
 _FRESH_S = 2.0
 
@@ -55,8 +56,8 @@ class FusionNode(GazeNode):
                 raise InputError("there is no recent image to learn from")
             _, static, fused = self._latest
             box = request.x, request.y, request.width, request.height
-            camera, retina = fused.view.camera, self.settings.retina
-            task = task_for_box(camera, retina, static.static, fused.objects, box)
+            seen = ProtoObjects(fused.objects), fused.view.camera, self.settings, static.static
+            task = Task.from_example(Percept(*seen), box)
             response.task_yaml = task.to_yaml()
             if request.apply:
                 if not self._set_task.service_is_ready():

@@ -7,9 +7,9 @@ import threading
 from importlib import import_module
 from itertools import chain
 
-from ..environment import prepare_transport, quiet_libraries
-from ..model.errors import InputError, unknown
-from .shared_memory import note_segments, recover
+from ..core.environment import prepare_transport, quiet_libraries
+from ..core.errors import InputError, unknown
+from ..ros.shared_memory import note_segments, recover
 
 PERCEPTION = ("static_features", "motion_energy", "fusion", "tva")
 NODES = {
@@ -18,10 +18,10 @@ NODES = {
     "fusion": "nodes.fusion:FusionNode",
     "tva": "nodes.tva:TvaNode",
     "pan_tilt": "nodes.pan_tilt:PanTilt",
-    "view": "nodes.view:ViewNode",
+    "view": "page.node:ViewNode",
     "player": "nodes.player:Player",
-    "virtual_head": "sim.node:VirtualHeadNode",
-    "gazebo_bridge": "sim.gazebo_bridge:GazeboBridge",
+    "virtual_head": "nodes.virtual_head:VirtualHeadNode",
+    "gazebo_bridge": "nodes.gazebo_bridge:GazeboBridge",
 }
 GROUPS: dict[str, list[tuple[str, ...]]] = {
     "perception": [PERCEPTION],
@@ -53,7 +53,7 @@ def main(argv: list[str]) -> int:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
-    runtime = import_module(".runtime", __package__)
+    runtime = import_module("..ros.runtime", __package__)
     name = argv[0] if argv else ""
     groups = GROUPS.get(name, [(name,)])
     recover(name, chain(*groups))

@@ -6,14 +6,14 @@ from typing import Any
 
 from std_srvs.srv import SetBool, Trigger
 
-from ..gaze.config import HeadConfig
-from ..gaze.control import Controller
+from ..head.config import HeadConfig
+from ..head.control import Controller
 from ..msg import HeadState, Saccade
-from .arguments import HeadArguments
-from .base import LATCHED, GazeNode
-from .outputs import Output
-from .runtime import Hub
-from .wire import unpack_saccade
+from ..ros.arguments import HeadArguments
+from ..ros.base import LATCHED, GazeNode
+from ..ros.outputs import Output
+from ..ros.runtime import Hub
+from ..ros.wire import unpack_saccade
 
 _IDLE_S = 0.1
 _GRACE_S = 3.0  # before a missing robot is worth a warning

@@ -6,17 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..gaze.joints import JointHistory
-from ..gaze.kinematics import Kinematics
-from ..gaze.view import Odometry, View, ViewLog
-from ..model.motion import MotionPathway
-from ..model.static import StaticPathway
+from ..gaze.view import View, ViewLog
+from ..head.goal import Odometry
+from ..head.joints import JointHistory
+from ..head.kinematics import Kinematics
+from ..model.motion.pathway import MotionPathway
+from ..model.static.pathway import StaticPathway
 from ..model.warmup import warm_motion, warm_static, warm_up
-from .base import GazeNode
-from .feed import CameraFeed, Shot
-from .runtime import Hub
-from .stages import Outlet
-from .wire import Header, Stage
+from ..ros.base import GazeNode
+from ..ros.feed import CameraFeed, Shot
+from ..ros.runtime import Hub
+from ..ros.stages import Outlet
+from ..ros.wire import Header, Stage
 
 _NO_ODOMETRY = Odometry(np.eye(3))
 _NOTABLE_FRAMES = 30

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
-from ..gaze.kinematics import Kinematics
-from ..media.sources import Frame, open_source
-from ..model.errors import InputError
-from .arguments import ReplayArguments
-from .base import GazeNode
-from .runtime import Hub
-from .topics import CAMERA_FRAME, REPLAYED
-from .wire import Header, pack_image
+from ..core.errors import InputError
+from ..head.kinematics import Kinematics
+from ..media.frames import Frame
+from ..media.sources import open_source
+from ..ros.arguments import ReplayArguments
+from ..ros.base import GazeNode
+from ..ros.runtime import Hub
+from ..ros.topics import CAMERA_FRAME, REPLAYED
+from ..ros.wire import Header, pack_image
 
 _FIRST_STAMP_S = 1.0  # a stamp of zero would mean none
 _SETTLE_S = 0.7  # for discovery, before the first frame and after the last

@@ -8,17 +8,18 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import RegionOfInterest
 
 from .. import msg
-from ..gaze.config import HeadConfig
 from ..gaze.selection import Decision, Gaze
-from ..gaze.view import Odometry, View
+from ..gaze.view import View
+from ..head.config import HeadConfig
+from ..head.goal import Odometry
 from ..model import InputError, ProtoObject, Task
 from ..model.warmup import CAMERA, some_objects, warm_tva, warm_up
-from . import wire
-from .arguments import Arguments
-from .base import LATCHED, GazeNode
-from .displays import Displays
-from .runtime import Hub
-from .stages import Outlet, receive
+from ..ros import wire
+from ..ros.arguments import Arguments
+from ..ros.base import LATCHED, GazeNode
+from ..ros.displays import Displays
+from ..ros.runtime import Hub
+from ..ros.stages import Outlet, receive
 
 _GREY_FRAMES = 60
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..gaze.control import Command, Controller
 from ..gaze.observer import Observer
 from ..gaze.selection import Decision
+from ..head.control import Command, Controller
 from ..model import Camera, Task
 from ..model.records import Array
 from ..settings import Settings

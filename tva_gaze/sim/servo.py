@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from ..model.errors import InputError
+from ..core.errors import InputError
 from ..model.records import Array
 
 Point = tuple[float, Sequence[float], Sequence[float]]

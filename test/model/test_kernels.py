@@ -1,0 +1,199 @@
+"""Each kernel against the literal equation, written here on its own."""
+
+import cv2
+import numpy as np
+import pytest
+from displays import CAMERA, FOCAL, leaves
+from scipy import ndimage
+
+from tva_gaze.model import Camera, Config, Task
+from tva_gaze.model.ellipses import add_patch, fit_ellipses
+from tva_gaze.model.motion.energy import band_energy, spatial_taps, temporal_taps
+from tva_gaze.model.motion.salience import combine_directions, opponency
+from tva_gaze.model.pyramid import Pyramid
+from tva_gaze.model.records import RECORD
+from tva_gaze.model.static.colour import opponent_colour
+from tva_gaze.model.static.mosaic import build_mosaic
+from tva_gaze.model.static.orientation import GaborFields
+from tva_gaze.model.static.retina import GaussianFields
+from tva_gaze.model.static.rings import place_rings
+from tva_gaze.model.tva import priority_map
+
+Y, X = np.indices((480, 640))
+
+
+def field(rings, cell):
+    """Return the degrees right of and below a field's centre, and equation 2's envelope."""
+    dx = (X - rings.pixels[cell, 0]) / rings.px_per_deg[cell, 0]
+    dy = (Y - rings.pixels[cell, 1]) / rings.px_per_deg[cell, 1]
+    width = 1.324 * rings.period_deg[cell]
+    envelope = np.exp(-4 * np.log(2) * (dx**2 + dy**2) / width**2)
+    return dx, dy, envelope / envelope.sum()
+
+
+@pytest.mark.parametrize(
+    ("layer", "cells"), [(3, 167), (4, 548), (5, 1992), (6, 7546), (7, 29397), (8, 115952)]
+)
+def test_rings_follow_watson(layer, cells):
+    rings = place_rings(CAMERA, layer, 0.4)
+    eccentricity = np.degrees(np.arctan(np.hypot(*(rings.pixels - (319.5, 239.5)).T) / FOCAL))
+    assert len(rings) == cells
+    assert 1 / rings.period_deg == pytest.approx(0.25 * 2 ** (layer - 1) / (1 + 0.4 * eccentricity))
+
+
+def test_the_cells_tile_the_image():
+    assert build_mosaic(CAMERA, 6, 0.4).patches[2].sum() == pytest.approx(640 * 480, rel=0.02)
+
+
+@pytest.mark.parametrize("layer", [3, 5, 6])
+def test_gaussian_fields_are_within_two_grey_levels_on_average(layer):
+    rings = place_rings(CAMERA, layer, 0.4)
+    cells = np.flatnonzero(CAMERA.contains(rings.pixels, 80))[:: len(rings) // 100]
+    literal = [np.tensordot(field(rings, cell)[2], leaves(), 2) for cell in cells]
+    errors = np.abs(GaussianFields(CAMERA, rings)(Pyramid(leaves(), CAMERA))[cells] - literal)
+    assert errors.mean() < 2
+    assert errors.max() < 8
+
+
+@pytest.mark.parametrize("angle", [0, 25, 90, 140])
+@pytest.mark.parametrize(("layer", "cell"), [(3, 0), (4, 60), (5, 900), (5, 1500)])
+def test_gabor_fields_are_within_a_fifth_of_the_amplitude(layer, cell, angle):
+    rings = place_rings(CAMERA, layer, 0.4)
+    dx, dy, envelope = field(rings, cell)
+
+    def phase(degrees):
+        return (
+            2
+            * np.pi
+            * (dx * np.sin(np.radians(degrees)) + dy * np.cos(np.radians(degrees)))
+            / rings.period_deg[cell]
+        )
+
+    grating = 128 + 80 * np.cos(phase(angle) + 1)
+    literal = [
+        2
+        * np.hypot(
+            *(
+                (envelope * np.cos(phase(theta) + phi) * (grating - 128)).sum()
+                for phi in (0, np.pi / 2)
+            )
+        )
+        for theta in (0, 36, 72, 108, 144)
+    ]
+    pyramid = Pyramid(grating.astype(np.uint8), CAMERA)
+    amplitudes = GaborFields(CAMERA, [rings], rings).amplitudes(pyramid, np.ones(len(rings), bool))
+    assert amplitudes[cell] == pytest.approx(literal, abs=16)
+
+
+@pytest.mark.parametrize("velocity", [(0.6, 0), (-1.5, 0.4), (0, -0.8)])
+def test_motion_energy_is_within_three_percent_of_the_quadrature_bank(velocity):
+    config = Config.from_dict({"motion.slow_stretch": 1}).motion
+    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 100, (48, 48)), 0.8)
+    ages = np.arange(-4, 5)
+    window = np.array(
+        [
+            ndimage.shift(texture, (age * velocity[1], -age * velocity[0]), mode="wrap")
+            for age in ages
+        ]
+    )
+    t, s = np.meshgrid(-ages, ages, indexing="ij")
+    envelope = np.exp(-(s**2 + t**2) / (2 * (0.5622 / 0.375) ** 2))
+
+    def energy(theta, vertical):
+        gabor = envelope * np.exp(2j * np.pi * 0.375 * (s * np.cos(theta) - t * np.sin(theta)))
+        # Each factor is blind to constants, so that a still picture gives nothing.
+        gabor -= envelope * gabor.sum(0) / envelope.sum(0)
+        gabor -= envelope * gabor.sum(1, keepdims=True) / envelope.sum(1, keepdims=True)
+        gabor = gabor[:, ::-1, None] if vertical else gabor[:, None]
+        response = sum(
+            ndimage.correlate(frame.astype(complex), taps)
+            for frame, taps in zip(window, gabor, strict=True)
+        )
+        return 4 * np.abs(response) ** 2 / (np.abs(gabor) ** 2).sum()
+
+    forward, backward = (
+        [sum(energy(a, v) for a in pair) for v in (0, 1)]
+        for pair in np.radians([(30, 60), (150, 120)])
+    )
+    literal = np.array(
+        [forward[0] - backward[0], forward[1] - backward[1], sum(forward + backward)]
+    )[:, 4:-4, 4:-4]
+    own = band_energy(
+        [window.astype(np.float32)], temporal_taps(config, ages, 1), spatial_taps(config)
+    )[:, 4:-4, 4:-4]
+    assert np.abs(own - literal).mean() < 0.03 * literal[2].mean()
+    assert np.sign(own[:2].mean(axis=(1, 2))[np.abs(velocity).argmax()]) == np.sign(
+        max(velocity, key=abs)
+    )
+
+
+def test_opponency_and_magnitude_are_equations_5_to_9():
+    right, left, up, down = np.random.default_rng(0).uniform(0, 9, (4, 6, 8)).astype(np.float32)
+    total, maps = right + left + up + down, np.empty((6, 8, 4), np.float32)
+    opponency(right - left, up - down, total, total * 0, 0.5, maps)
+    h, v = (right - left) / (total + 0.5), (up - down) / (total + 0.5)
+    assert maps == pytest.approx(np.dstack([h, v, -h, -v]).clip(0), abs=1e-5)
+    vector, length = np.empty((6, 8, 2), np.float32), np.empty((6, 8), np.float32)
+    combine_directions(maps, vector, length)
+    assert vector == pytest.approx(np.dstack([h, v]), abs=1e-5)
+    assert length == pytest.approx(np.hypot(h, v), abs=1e-5)
+
+
+def test_colour_space():
+    assert opponent_colour(50, 100, 200) == pytest.approx((0.5, -0.25, 350 / 765))
+    assert opponent_colour(0, 0, 20)[:2] == (0, 0)
+
+
+def test_moments_give_the_ellipse_back():
+    mask = cv2.ellipse(np.zeros((200, 200), np.uint8), ((90, 110), (140, 60), -30), 1, -1)
+    moments, objects = np.zeros((1, 6)), np.zeros(1, RECORD)
+    for y, x in np.argwhere(mask).astype(float):
+        add_patch(moments, 0, x, y, 1.0, 1.0)
+    fit_ellipses(moments, objects)
+    assert objects[["x", "y", "major", "minor", "axis"]].item() == pytest.approx(
+        (90, 110, 70, 30, 30), abs=0.8
+    )
+
+
+def test_weights_are_equations_15_to_17():
+    objects = np.zeros(1, RECORD)
+    for name, value in {
+        "color": (0.6, 0.1),
+        "direction": 350,
+        "size": 30,
+        "cells": 200,
+        "dynamic": True,
+    }.items():
+        objects[name] = value
+    entries = [
+        {"feature": "color", "mean": [1, 0], "sigma": [0.5, 0.2], "pertinence": 2},
+        {"feature": "color", "mean": [-1, 0], "sigma": 0.5},
+        {"feature": "direction", "mean": 20, "sigma": 30, "pertinence": 3},
+        {"feature": "size", "at_least": 20, "sigma": 1},
+        {"feature": "size", "at_most": 10, "sigma": 10, "required": False},
+    ]
+    evidence = np.exp(-0.5 * np.array([0.8**2 + 0.5**2, 3.2**2 + 0.2**2, 1, 0, 4]))
+    (one,), winner = priority_map(objects, Task.from_dict({"features": entries}), Config().tva)
+    assert one["weight"] == pytest.approx(200**0.2 * evidence @ [2, 1, 3, 1, 1], rel=1e-5)
+    assert one["contributions"].sum() == pytest.approx(one["weight"], rel=1e-5)
+    assert one["match"] == pytest.approx(evidence[2], rel=1e-5)
+    assert winner == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "distortion"),
+    [
+        ("plumb_bob", (-0.28, 0.07, 0.002, -0.001, 0.01)),
+        ("rational_polynomial", (0.3, -0.1, 0.001, 0.002, 0.02, 0.5, -0.05, 0.01)),
+        ("equidistant", (-0.01, 0.02, -0.02, 0.01)),
+    ],
+)
+def test_projection_is_opencvs(model, distortion):
+    camera = Camera(752, 480, 460, 455, 367, 248, distortion, model)
+    pixels = np.random.default_rng(0).uniform(0, (752, 480), (50, 2))
+    rays = camera.rays(pixels)
+    project = cv2.fisheye.projectPoints if model == "equidistant" else cv2.projectPoints
+    assert project(rays[:, None], np.zeros(3), np.zeros(3), camera.matrix, np.array(distortion))[0][
+        :, 0
+    ] == pytest.approx(pixels, abs=0.01)
+    assert camera.pixels(rays) == pytest.approx(pixels, abs=0.01)

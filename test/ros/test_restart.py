@@ -1,0 +1,63 @@
+"""What a restarted process does about its predecessor's shared memory."""
+
+import fcntl
+import os
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tva_gaze.core.environment import PROFILE_VARIABLE, own_profile
+from tva_gaze.ros.memory import STATE_DIR, Memory
+from tva_gaze.ros.shared_memory import NEEDED, note_segments, recover
+
+
+@pytest.fixture
+def lock(tmp_path, monkeypatch):
+    monkeypatch.setenv(STATE_DIR, str(tmp_path))
+    monkeypatch.setenv(PROFILE_VARIABLE, str(own_profile()))
+    for name in ("segment", "segment_el"):
+        (tmp_path / name).touch()
+    Memory("tva.shm").keep("locks", [str(tmp_path / "segment_el")])
+    return tmp_path / "segment_el"
+
+
+def over_udp():
+    return ElementTree.parse(os.environ[PROFILE_VARIABLE]).find(".//{*}udpv4") is not None
+
+
+def test_only_a_dead_owners_segment_is_freed(lock):
+    with lock.open() as owner:
+        fcntl.flock(owner, fcntl.LOCK_EX)
+        recover("tva", ["tva"])
+        assert len(list(lock.parent.glob("segment*"))) == 2
+    recover("tva", ["tva"])
+    assert not list(lock.parent.glob("segment*"))
+
+
+def test_only_a_restart_turns_to_udp(lock):
+    recover("fusion", ["fusion"])
+    assert not over_udp()
+    recover("tva", ["tva"])
+    assert over_udp()
+
+
+def test_large_images_keep_shared_memory(lock):
+    Memory("tva").keep(NEEDED, True)
+    recover("tva", ["tva"])
+    assert not over_udp()
+
+
+def test_a_users_own_profile_stays(lock, monkeypatch):
+    monkeypatch.setenv(PROFILE_VARIABLE, "mine.xml")
+    recover("tva", ["tva"])
+    assert Path(os.environ[PROFILE_VARIABLE]).name == "mine.xml"
+
+
+def test_a_full_disk_does_not_prevent_a_restart(lock):
+    for name in ("tva.xml", "tva.shm.tmp"):
+        (lock.parent / name).symlink_to("/dev/full")
+    recover("tva", ["tva"])
+    note_segments("tva")
+    assert not lock.exists()
+    assert not over_udp()

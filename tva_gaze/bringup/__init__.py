@@ -1,0 +1,1 @@
+"""Launching the graph, and checking a robot before it."""

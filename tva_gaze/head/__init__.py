@@ -1,0 +1,1 @@
+"""All that can move the head, and what keeps that safe. No ROS; time is an argument."""

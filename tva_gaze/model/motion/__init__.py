@@ -1,0 +1,1 @@
+"""The dorsal pathway: from motion energy to dynamic proto-objects."""

@@ -1,0 +1,177 @@
+"""The window of recent frames, registered to the one described so that the world stands still."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...core.jit import kernel
+from ..camera import Camera
+from ..config import MotionConfig
+from ..records import Array
+from .egomotion import IDENTITY, EgoMotion
+
+FRAME_S = 1 / 30
+MAX_GAP_S = 0.45
+"""A longer gap between frames, or a step back in time, starts the window afresh."""
+_MESH_PX = 8
+_MAX_BUFFER = 512
+_NO_DATA = -1e9
+_CLIPPED = 250.0
+
+
+@dataclass(eq=False)
+class Sample:
+    """One buffered frame, and how the newest frame relates to it."""
+
+    fine: list[Array]
+    """Intensity, then any colour differences at half its resolution: blurred, not yet thinned."""
+    planes: list[Array]
+    """Every second point of those. Warping from `fine` avoids aliasing, which looks like motion."""
+    stamp_s: float
+    pose: Array | None
+    homography: Array
+    gain: float = 1.0
+
+
+@kernel
+def _interpolate_mesh(mesh: Array, maps: Array) -> None:
+    """Fill (2, h, w) `maps` bilinearly from (rows, columns, 2) nodes that span it.
+
+    The nodes are positions in a plane; the maps point into `fine`, at twice its resolution.
+    """
+    _, height, width = maps.shape
+    step = width // (mesh.shape[1] - 1)
+    rows = np.empty((len(mesh), width), np.float32)
+    for c in range(2):
+        for row in range(len(mesh)):
+            for column in range(mesh.shape[1] - 1):
+                left, right = mesh[row, column, c], mesh[row, column + 1, c]
+                for x in range(step):
+                    rows[row, column * step + x] = (
+                        (left + (right - left) * x / step) * 2 * step / _MESH_PX
+                    )
+        for y in range(height):
+            above, below, down = rows[y // step], rows[y // step + 1], np.float32(y % step / step)
+            for x in range(width):
+                maps[c, y, x] = above[x] + down * (below[x] - above[x])
+
+
+@kernel
+def _expose(older: Array, reference: Array, gain: float) -> None:
+    """Apply `gain` to a warped frame. Where it has no data or clips, assume no change."""
+    older, reference = older.reshape(-1), reference.reshape(-1)
+    for i in range(len(older)):
+        value = older[i] * np.float32(gain)
+        hidden = older[i] > _CLIPPED and reference[i] > value
+        hidden |= reference[i] > _CLIPPED and value > reference[i]
+        older[i] = reference[i] if hidden or older[i] < -1000 else value
+
+
+class Doubt(NamedTuple):
+    """How imperfect a registered window may be."""
+
+    slip_px: float
+    """How far an edge may be from its place; blur and error grow with the camera's movement."""
+    exposure: float
+    """The largest change of log brightness, which clipping does not follow."""
+
+
+class Window:
+    """Buffers small frames and takes the camera's motion and exposure out of them."""
+
+    def __init__(self, camera: Camera, config: MotionConfig) -> None:
+        self._camera, self._config = camera, config
+        self._egomotion = EgoMotion(camera)
+        self._samples: deque[Sample] = deque(maxlen=_MAX_BUFFER)
+        axes = [np.arange(0.0, side + 1, _MESH_PX) for side in (camera.width, camera.height)]
+        self._mesh = np.stack(np.meshgrid(*axes), axis=2)
+        self._mesh_rays = camera.rays(self._mesh.reshape(-1, 2))
+        self._mesh_error = camera.pixels(self._mesh_rays).reshape(self._mesh.shape) - self._mesh
+        self._maps = [
+            np.empty((2, camera.height // n, camera.width // n), np.float32) for n in (1, 2)
+        ]
+        self._last_motion = IDENTITY
+
+    def clear(self) -> None:
+        """Forget every frame."""
+        self._samples.clear()
+        self._last_motion = IDENTITY
+
+    def push(self, fine: list[Array], stamp_s: float, pose: Array | None) -> Array | None:
+        """Add a frame; return the camera's turn since the last one, if the images show it."""
+        if self._samples and not 0 <= stamp_s - self._samples[-1].stamp_s <= MAX_GAP_S:
+            self.clear()
+        planes = [plane[::2, ::2].copy() for plane in fine]
+        turn = None
+        if self._samples and self._config.stabilise:
+            last = self._samples[-1]
+            stated = None if pose is None or last.pose is None else last.pose.T @ pose
+            guess, posed = (self._last_motion, False) if stated is None else (stated, True)
+            homography, gain, turn = self._egomotion(planes[0], last.planes[0], guess)
+            if turn is None and not np.allclose(guess, self._last_motion if posed else IDENTITY):
+                # The guess may be what is wrong: a joint's sign, a clock, a sudden stop.
+                retry = self._egomotion(
+                    planes[0], last.planes[0], self._last_motion if posed else IDENTITY
+                )
+                if retry.turn is not None or not posed:
+                    homography, gain, turn = retry
+            self._last_motion = homography
+            for sample in self._samples:
+                sample.gain *= gain
+                if homography is not IDENTITY:
+                    sample.homography = sample.homography @ homography
+        self._samples.append(Sample(fine, planes, stamp_s, pose, IDENTITY))
+        return turn
+
+    def select(self) -> tuple[list[Sample], int, int]:
+        """Return the frames to filter, newest first, and the described one's index and delay.
+
+        A fast camera's frames are thinned to 30 Hz. A slow one's are all taken, and count as
+        one frame apart, so that the filters never alias.
+        """
+        config, samples = self._config, self._samples
+        wanted = config.history_frames + config.look_ahead_frames + 1
+        chosen = [samples[-1]]
+        for sample in reversed(samples):
+            if len(chosen) < wanted and chosen[-1].stamp_s - sample.stamp_s > 0.8 * FRAME_S:
+                chosen.append(sample)
+        while len(chosen) == wanted and samples[0] is not chosen[-1]:
+            samples.popleft()
+        described = min(config.look_ahead_frames, len(chosen) - 1)
+        return chosen, described, len(samples) - 1 - samples.index(chosen[described])
+
+    def _maps_for(self, homography: Array) -> list[Array]:
+        """Return remap's tables for a homography of rays, at full and at half resolution."""
+        mesh = self._camera.pixels(self._mesh_rays @ homography.T).reshape(self._mesh.shape)
+        mesh -= self._mesh_error
+        for maps in self._maps:
+            _interpolate_mesh(mesh, maps)
+        return self._maps
+
+    def register(self, chosen: list[Sample], described: int) -> tuple[list[Array], Doubt]:
+        """Return each plane's (frames, h, w), as seen from the frame described."""
+        reference = chosen[described]
+        inverse = np.linalg.inv(reference.homography) if described else None
+        stacks = [np.empty((len(chosen), *plane.shape), np.float32) for plane in reference.planes]
+        shift_px = exposure = 0.0
+        for index, sample in enumerate(chosen):
+            if sample.homography is reference.homography:
+                for stack, plane in zip(stacks, sample.planes, strict=True):
+                    stack[index] = plane
+            else:
+                homography = sample.homography if inverse is None else sample.homography @ inverse
+                shift_px = max(shift_px, math.hypot(*homography[:2, 2]) * self._camera.fx)
+                full, half = self._maps_for(homography)
+                for stack, plane in zip(stacks, sample.fine, strict=True):
+                    x, y = full if stack is stacks[0] else half
+                    cv2.remap(plane, x, y, cv2.INTER_LINEAR, stack[index], borderValue=_NO_DATA)
+            if sample is not reference:
+                gain = sample.gain / reference.gain
+                exposure = max(exposure, abs(math.log(gain)))
+                for stack, plane in zip(stacks, reference.planes, strict=True):
+                    _expose(stack[index], plane, gain)
+        return stacks, Doubt(0.04 + 0.05 * min(shift_px, 1.0) + 0.01 * shift_px, exposure)

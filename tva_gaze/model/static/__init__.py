@@ -1,0 +1,1 @@
+"""The ventral pathway: from the retina to static proto-objects."""

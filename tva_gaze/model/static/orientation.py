@@ -1,0 +1,136 @@
+"""The retina's Gabor pairs at five angles: the orientation of texture."""
+
+import math
+
+import cv2
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ...core.jit import kernel
+from ..camera import Camera
+from ..pyramid import Pyramid, level_size, level_variance, to_level
+from ..records import Array
+from .rings import SIGMA_CYCLES, Rings
+
+ANGLES_DEG = (0.0, 36.0, 72.0, 108.0, 144.0)
+SIDE = 12
+_MIN_PERIOD_PX = 2.7
+_STEPS_PER_OCTAVE = 8
+_DOUBLED = np.array([f(2 * np.radians(ANGLES_DEG)) for f in (np.cos, np.sin)], np.float32)
+_BLANK_GREY_LEVELS = 4.0  # a summed amplitude this small is noise, not texture
+
+
+def gabor_bank(period_px: float) -> Array:
+    """Equation 2 for stripes at each angle, in two phases: (10, SIDE * SIDE), zero mean.
+
+    A grating of amplitude 1 that suits a pair gives a response of 1.
+    """
+    down, right = np.indices((SIDE, SIDE)).reshape(2, -1) - (SIDE - 1) / 2
+    envelope = np.exp(-0.5 * (right**2 + down**2) / (SIGMA_CYCLES * period_px) ** 2)
+    envelope /= envelope.sum()
+    angles = np.radians(ANGLES_DEG)[:, None]
+    wave = np.exp(2j * np.pi / period_px * (right * np.sin(angles) + down * np.cos(angles)))
+    pairs = 2 * envelope * (wave - (wave @ envelope)[:, None])
+    return np.stack([pairs.real, pairs.imag], axis=1).reshape(-1, SIDE * SIDE)
+
+
+@kernel
+def gabor_fields(
+    grey: Array, fields: Array, banks: Array, needed: Array, amplitudes: Array
+) -> None:
+    """Set amplitudes[field, angle] = sqrt(even^2 + odd^2) for the fields that are `needed`.
+
+    `fields` rows hold the field's index, its window's left and top in `grey`, and its bank.
+    """
+    patch = np.empty(SIDE * SIDE, np.float32)
+    flat = grey.reshape(-1)
+    for i in range(len(fields)):
+        if not needed[fields[i, 0]]:
+            continue
+        for y in range(SIDE):
+            start = np.uint64((fields[i, 2] + y) * grey.shape[1] + fields[i, 1])
+            for x in range(SIDE):
+                patch[y * SIDE + x] = flat[start + np.uint64(x)]
+        bank = np.uint64(fields[i, 3])
+        # Ten sums in one pass, which the compiler keeps in vector registers.
+        e0 = o0 = e1 = o1 = e2 = o2 = e3 = o3 = e4 = o4 = np.float32(0)
+        for j in range(len(patch)):
+            value = patch[j]
+            e0, o0 = e0 + value * banks[bank, 0, j], o0 + value * banks[bank, 1, j]
+            e1, o1 = e1 + value * banks[bank, 2, j], o1 + value * banks[bank, 3, j]
+            e2, o2 = e2 + value * banks[bank, 4, j], o2 + value * banks[bank, 5, j]
+            e3, o3 = e3 + value * banks[bank, 6, j], o3 + value * banks[bank, 7, j]
+            e4, o4 = e4 + value * banks[bank, 8, j], o4 + value * banks[bank, 9, j]
+        for angle, (even, odd) in enumerate(((e0, o0), (e1, o1), (e2, o2), (e3, o3), (e4, o4))):
+            amplitudes[fields[i, 0], angle] = math.sqrt(even * even + odd * odd)
+
+
+@kernel
+def _mark(nearest: Array, wanted: Array, needed: Array) -> None:
+    for cell in range(len(nearest)):
+        for layer in range(nearest.shape[1]):
+            needed[nearest[cell, layer]] |= wanted[cell]
+
+
+@kernel
+def _pool(amplitudes: Array, nearest: Array, wanted: Array, texture: Array) -> None:
+    """Give each wanted cell the mean doubled angle of its (layers,) `nearest` fields."""
+    for cell in range(len(nearest)):
+        if wanted[cell]:
+            cosine = sine = np.float32(0)
+            total = np.float32(_BLANK_GREY_LEVELS)
+            for layer in range(nearest.shape[1]):
+                for angle in range(len(ANGLES_DEG)):
+                    amplitude = amplitudes[nearest[cell, layer], angle]
+                    cosine += amplitude * _DOUBLED[0, angle]
+                    sine += amplitude * _DOUBLED[1, angle]
+                    total += amplitude
+            texture[cell, 0], texture[cell, 1] = 127 * cosine / total, 127 * sine / total
+
+
+class GaborFields:
+    """Filters some layers where asked, and hands the result to the cells of the colour layer."""
+
+    def __init__(self, camera: Camera, layers: list[Rings], cells: Rings) -> None:
+        layers = [layer for layer in layers if len(layer)] or [cells]
+        starts = np.cumsum([0, *map(len, layers)])
+        nearest = [cKDTree(layer.place_deg).query(cells.place_deg)[1] for layer in layers]
+        self._nearest = (np.column_stack(nearest) + starts[:-1]).astype(np.uint32)
+        pixels = np.concatenate([layer.pixels for layer in layers])
+        period_px = np.concatenate([r.period_deg * r.px_per_deg.mean(axis=1) for r in layers])
+        # A field finer than the pixels can carry takes the finest period that they can.
+        octaves = np.log2(np.maximum(period_px / _MIN_PERIOD_PX, 1))
+        levels, steps = np.divmod(np.rint(octaves * _STEPS_PER_OCTAVE), _STEPS_PER_OCTAVE)
+        periods = _MIN_PERIOD_PX * 2 ** (np.arange(_STEPS_PER_OCTAVE) / _STEPS_PER_OCTAVE)
+        banks = np.array([gabor_bank(period) for period in periods])
+        self._count = len(pixels)
+        self._groups = []
+        for level in np.unique(levels).astype(int).tolist():
+            index = np.flatnonzero(levels == level)
+            corners = np.rint(to_level(pixels[index], level) - (SIDE - 1) / 2) + SIDE // 2
+            corners = np.clip(corners, 0, level_size(camera, level))
+            fields = np.column_stack([index, corners, steps[index]]).astype(np.int32)
+            # Only the part of the level that these fields read is converted to grey.
+            low = np.maximum(corners.min(axis=0).astype(int) - SIDE // 2, 0)
+            high = corners.max(axis=0).astype(int) + SIDE // 2
+            fields[:, 1:3] -= low.astype(np.int32)
+            gain = np.exp(2 * np.pi**2 * level_variance(level) / periods**2)[:, None, None]
+            window = np.s_[low[1] : high[1], low[0] : high[0]]
+            self._groups.append((level, window, fields, (banks * gain).astype(np.float32)))
+
+    def amplitudes(self, pyramid: Pyramid, needed: Array) -> Array:
+        """Return (fields, 5) amplitudes in grey levels; zero where not `needed`."""
+        amplitudes = np.zeros((self._count, len(ANGLES_DEG)), np.float32)
+        for level, window, fields, banks in self._groups:
+            grey = cv2.cvtColor(pyramid[level][window], cv2.COLOR_BGR2GRAY)
+            grey = cv2.copyMakeBorder(grey, *[SIDE // 2] * 4, cv2.BORDER_REPLICATE)
+            gabor_fields(grey.astype(np.float32), fields, banks, needed, amplitudes)
+        return amplitudes
+
+    def __call__(self, pyramid: Pyramid, wanted: Array) -> Array:
+        """Return (cells, 2) int8: 127 times coherence times cos and sin of twice the angle."""
+        needed = np.zeros(self._count, bool)
+        _mark(self._nearest, wanted, needed)
+        texture = np.zeros((len(wanted), 2), np.int8)
+        _pool(self.amplitudes(pyramid, needed), self._nearest, wanted, texture)
+        return texture

@@ -1,0 +1,1 @@
+"""What to look for: tasks, their words, teaching and explanation."""

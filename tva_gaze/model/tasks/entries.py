@@ -1,0 +1,142 @@
+"""The papers' quadruples of feature, mean, sigma and pertinence."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import InputError, unknown
+from ...core.schema import as_flag, as_number
+from ..records import FEATURES, Array
+from ..static.colour import opponent_colour
+from .words import COLOURS, canonical
+
+ENTRY = np.dtype(
+    [
+        ("feature", "i8"),  # index into FEATURES
+        ("mean", "f8", (2,)),
+        ("sigma", "f8", (2,)),
+        ("period", "f8"),  # of an angle, else 0
+        ("flank", "f8"),  # 1 for at_least, -1 for at_most, else 0
+        ("pertinence", "f8"),
+        ("required", "?"),
+    ],
+    align=True,
+)
+FLANKS = {"mean": 0, "at_least": 1, "at_most": -1}
+PERIODS = {"direction": 360.0, "orientation": 180.0, "axis": 180.0}
+PAIRS = ("color", "location")
+_RANGES = {
+    "color": (-1, 1),
+    "intensity": (0, 1),
+    "energy": (0, 1),
+    "shape": (0, 1),
+    "size": (0, 1e5),
+    "location": (-180, 180),
+}
+
+
+def check_keys(what: str, values: Any, known: tuple[str, ...]) -> None:
+    """Refuse anything but a mapping of `known` keys."""
+    if not isinstance(values, Mapping):
+        raise InputError(f"{what} must hold 'name: value' pairs")
+    for key in values:
+        if key not in known:
+            raise unknown("key", key, known)
+
+
+def _colour(name: str) -> tuple[float, float]:
+    name = canonical(name)
+    if re.fullmatch("#[0-9a-f]{6}", name):
+        red, green, blue = map(float, bytes.fromhex(name[1:]))
+        return opponent_colour(blue, green, red)[:2]
+    if name not in COLOURS:
+        raise unknown("colour", name, COLOURS)
+    return COLOURS[name][0]
+
+
+def _numbers(name: str, value: Any, count: int, limits: tuple[float, float]) -> tuple[float, ...]:
+    values = value if isinstance(value, list | tuple) else [value]
+    if len(values) != count:
+        raise InputError(f"{name} must be {'a pair of numbers' if count == 2 else 'one number'}")
+    return tuple(as_number(name, item, *limits) for item in values)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One quadruple. `mean` and `sigma` hold two values for colour and location, else one."""
+
+    feature: str
+    mean: tuple[float, ...]
+    sigma: tuple[float, ...]
+    pertinence: float = 1.0
+    flank: str = "mean"
+    required: bool = True
+
+    @classmethod
+    def from_dict(cls, values: Any) -> "Entry":
+        """Check and read one item of a task file's `features`."""
+        check_keys("an entry", values, ("feature", *FLANKS, "sigma", "pertinence", "required"))
+        if not isinstance(values.get("feature"), str):
+            raise InputError(f"'feature' must be one of {', '.join(FEATURES)}")
+        feature = values["feature"].strip().lower().replace("colour", "color")
+        if feature not in FEATURES:
+            raise unknown("feature", feature, FEATURES)
+        flanks = [key for key in FLANKS if key in values]
+        if len(flanks) != 1 or "sigma" not in values:
+            raise InputError(f"{feature} needs a sigma and one of mean, at_least or at_most")
+        flank, sigma, count = flanks[0], values["sigma"], 2 if feature in PAIRS else 1
+        if flank != "mean" and feature in PERIODS:
+            raise InputError(f"{feature} is an angle, so it takes a mean and no {flank}")
+        mean = values[flank]
+        if feature == "color" and mean is None:
+            raise InputError('the colour is empty; a "#rrggbb" value needs quotes')
+        if feature == "color" and isinstance(mean, str):
+            mean = _colour(mean)
+        sigma = sigma if isinstance(sigma, list | tuple) else [sigma] * count
+        return cls(
+            feature,
+            _numbers(f"{flank} of {feature}", mean, count, _RANGES.get(feature, (-360, 360))),
+            _numbers(f"sigma of {feature}", sigma, count, (1e-6, 1e6)),
+            as_number(f"pertinence of {feature}", values.get("pertinence", 1), 0, 1e6),
+            flank,
+            as_flag("required", values.get("required", True)),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the entry as a task file holds it."""
+        return {
+            "feature": self.feature,
+            self.flank: list(self.mean) if len(self.mean) == 2 else self.mean[0],
+            "sigma": list(self.sigma) if len(set(self.sigma)) == 2 else self.sigma[0],
+            "pertinence": self.pertinence,
+            **({} if self.required else {"required": False}),
+        }
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """The part of a task by which TVA weighs."""
+
+    entries: tuple[Entry, ...]
+    min_match: float = 0.2
+
+    @cached_property
+    def table(self) -> Array:
+        """Return the entries as `ENTRY` records, for kernels."""
+        rows = [
+            (
+                FEATURES.index(e.feature),
+                (*e.mean, 0)[:2],
+                (*e.sigma, 1)[:2],
+                PERIODS.get(e.feature, 0),
+                FLANKS[e.flank],
+                e.pertinence,
+                e.required,
+            )
+            for e in self.entries
+        ]
+        return np.array(rows, ENTRY)
