@@ -4,11 +4,15 @@ project(tva_gaze)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES sensor_msgs std_msgs)
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
 # The ROS wheels on PyPI export include folders of the machine that built them.
 # Drop those; on a stock ROS install this changes nothing.
@@ -27,7 +31,7 @@ endforeach()
 if(NOT TVA_GAZE_INTERFACES_ONLY)
   install(DIRECTORY tva_gaze/ DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}"
     PATTERN "__pycache__" EXCLUDE PATTERN "msg" EXCLUDE PATTERN "srv" EXCLUDE
-    PATTERN "*.so" EXCLUDE)
+    PATTERN "action" EXCLUDE PATTERN "*.so" EXCLUDE)
   install(PROGRAMS scripts/tva-gaze DESTINATION bin)
 endif()
 foreach(node static_features motion_energy fusion tva pan_tilt

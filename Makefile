@@ -3,9 +3,10 @@ TASK ?= red moving
 BIN := .venv/bin
 # Real footage for the benchmarks and for more tests: see docs/benchmarks.md.
 DATA ?= $(TVA_GAZE_DATA)
-INTERFACES := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard msg/* srv/* scripts/*)
+INTERFACES := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard action/* msg/* srv/* scripts/*)
 SOURCES := $(shell find tva_gaze config launch resource -type f -not -path '*/__pycache__/*' \
-	-not -path 'tva_gaze/msg/*' -not -path 'tva_gaze/srv/*' -not -name '*.so')
+	-not -path 'tva_gaze/action/*' -not -path 'tva_gaze/msg/*' -not -path 'tva_gaze/srv/*' \
+	-not -name '*.so')
 GAZEBO := micromamba run -p $(CURDIR)/.gazebo
 # Without the pin on sqlite, Gazebo runs and sends no frames.
 GAZEBO_PACKAGES := python=3.11 pip gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe 'sqlite>=3.50'

@@ -48,7 +48,7 @@ class BuildInterfaces(build_ext):
         with tempfile.TemporaryDirectory() as scratch:  # a cache would name a deleted build env
             # A copy, because CMake refuses a Python whose headers lie inside the source folder.
             source, build = Path(scratch, "source"), Path(scratch, "build")
-            for folder in ("config", "launch", "msg", "resource", "scripts", "srv"):
+            for folder in ("action", "config", "launch", "msg", "resource", "scripts", "srv"):
                 shutil.copytree(ROOT / folder, source / folder)
             for file in ("CMakeLists.txt", "package.xml"):
                 shutil.copy(ROOT / file, source)
