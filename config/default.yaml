@@ -73,8 +73,8 @@ camera:
   fov_deg: 60.0
   # A camera_info YAML file, used in place of the topic
   calibration: ''
-  # The images are rectified, so P applies and not K and D
-  rectified: false
+  # The images are rectified, so P applies and not K and D; null goes by the topic's name
+  rectified: null
   # Subscribe to the image topic's /compressed
   compressed: false
   # Added to the images' stamps to put them on the joint states' clock (s; -4e+09 to 4e+09)

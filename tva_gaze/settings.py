@@ -1,18 +1,35 @@
 """Everything that a configuration file holds: the model, the head, the gaze and the topics."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
 import yaml
 
 from .core.paths import config_file
-from .core.schema import Section, parameter
+from .core.schema import Parameter, Section, as_flag, parameter
 from .core.yaml_io import parse_yaml, user_path
 from .gaze.config import GazeConfig
 from .head.config import CommandConfig, HeadConfig
 from .model.config import Config
+
+
+class _FlagOrNone(Parameter):
+    def parse(self, name: str, value: Any) -> bool | None:
+        return None if value is None else as_flag(name, value)
+
+
+_RECTIFIED = _FlagOrNone(
+    None,
+    "",
+    "The images are rectified, so P applies and not K and D; null goes by the topic's name",
+    None,
+    (),
+    None,
+)
+_RECTIFIED_TOPIC = re.compile(r"image_rect|(^|/)rect(ified)?/")
 
 
 @dataclass(frozen=True)
@@ -23,11 +40,17 @@ class CameraConfig(Section):
         60.0, "degrees", "Horizontal field of view, used without a calibration", (1, 170)
     )
     calibration: str = parameter("", "", "A camera_info YAML file, used in place of the topic")
-    rectified: bool = parameter(False, "", "The images are rectified, so P applies and not K and D")
+    rectified: bool | None = field(default=None, metadata={"parameter": _RECTIFIED})
     compressed: bool = parameter(False, "", "Subscribe to the image topic's /compressed")
     stamp_offset_s: float = parameter(
         0.0, "s", "Added to the images' stamps to put them on the joint states' clock", (-4e9, 4e9)
     )
+
+    def for_topic(self, topic: str) -> "CameraConfig":
+        """Settle `rectified`, unless the user has: by convention, a name like image_rect tells."""
+        if self.rectified is not None:
+            return self
+        return replace(self, rectified=bool(_RECTIFIED_TOPIC.search(topic)))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The four nodes of perception, as real processes, fed by another program's camera."""
 
 import array
+import json
+import subprocess
 import time
 
 import cv2
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from displays import BLUE, RED, draw, leaves, noisy
-from graph import LATCHED, START_S, header, image_message, launched, stamp_s, wait_for
+from graph import COMMAND, LATCHED, START_S, header, image_message, launched, stamp_s, wait_for
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from visualization_msgs.msg import MarkerArray
@@ -16,6 +18,9 @@ from visualization_msgs.msg import MarkerArray
 from tva_gaze.media.video_writer import VideoWriter
 from tva_gaze.model import AttentionModel, Camera, Task
 from tva_gaze.msg import ProtoObjectArray, Saccade, Status
+from tva_gaze.nodes.tva import TvaNode
+from tva_gaze.ros.memory import STATE_DIR, Memory
+from tva_gaze.ros.runtime import ros_context
 from tva_gaze.srv import Teach
 
 pytestmark = pytest.mark.ros
@@ -205,3 +210,63 @@ def test_replay_loops_and_never_commands_a_head(peer, frames, tmp_path):
     with launched(*replay, "rate:=2") as launch:
         assert launch.finish(START_S) == 0
     assert "played 45 frames" in launch.output
+
+
+def test_a_task_with_any_name_is_applied_and_survives_a_restart(peer):
+    status = peer.record(Status, "status", LATCHED)
+    features = [{"feature": "color", "mean": "red", "sigma": 0.3}]
+    names = {
+        "nul\0": "nul\ufffd",
+        "half \ud83d": "half \ufffd",
+        "ball \U0001f3c0": "ball \U0001f3c0",
+    }
+    with launched("launch", "robot", "nodes:=perception") as launch:
+        for name, shown in names.items():
+            assert peer.set("task", json.dumps({"name": name, "features": features})).successful
+            wait_for(lambda shown=shown: status and status[-1].task == shown, what=shown)
+        refusal = peer.set("task", json.dumps({"features": features, "\ud83d": 1}))
+        assert not refusal.successful
+        assert "unknown" in refusal.reason
+        count = len(status)
+        launch.child("tva").kill()
+        wait_for(lambda: len(status) > count, START_S, "the restart")
+        assert status[-1].task == "ball \U0001f3c0"
+
+
+@pytest.mark.parametrize("task", ["features: [", "\ud83d", "gone.yaml", 7])
+def test_nothing_remembered_can_end_a_launch(task, tmp_path, monkeypatch):
+    monkeypatch.setenv(STATE_DIR, str(tmp_path))
+    Memory("tva").keep("task", task)
+    Memory("tva").keep("gaze.behaviour", "scan")
+    with ros_context([]):
+        node = TvaNode(None)
+        assert node.get_parameter("task").value == "moving"
+        node.destroy_node()
+    assert Memory("tva").values == {"task": None, "gaze.behaviour": "scan"}
+
+
+@pytest.mark.parametrize(
+    ("topic", "given", "rectified"),
+    [
+        ("image_rect", (), True),
+        ("image_rect", ("camera.rectified:=false",), False),
+        ("image_raw", (), False),
+    ],
+)
+def test_p_applies_to_a_rectified_topic(peer, frames, topic, given, rectified):
+    images = peer.node.create_publisher(Image, f"/eye/{topic}", 5)
+    infos = peer.node.create_publisher(CameraInfo, "/eye/camera_info", 5)
+    info = CameraInfo(width=640, height=480, distortion_model="plumb_bob", d=[-0.2, 0.0, 0.0, 0.0])
+    info.k = [600.0, 0.0, 319.5, 0.0, 600.0, 239.5, 0.0, 0.0, 1.0]
+    info.p = [500.0, 0.0, 319.5, 0.0, 0.0, 500.0, 239.5, 0.0, 0.0, 0.0, 1.0, 0.0]
+    peer.node.create_timer(0.05, lambda: infos.publish(info))
+    peer.node.create_timer(0.1, lambda: images.publish(image_message(frames[0], time.time())))
+    arrays = peer.record(ProtoObjectArray, "static_proto_objects")
+    with launched("launch", "robot", f"image:=/eye/{topic}", "single_process:=true", *given):
+        wait_for(lambda: arrays and arrays[-1].camera.pinhole[0] in (500, 600), START_S)
+    camera = arrays[-1].camera
+    assert (camera.pinhole[0], camera.distortion[0]) == ((500, 0) if rectified else (600, -0.2))
+    if rectified:
+        check = [*COMMAND, "check", f"image:=/eye/{topic}"]
+        report = subprocess.run(check, capture_output=True, text=True, check=False).stdout
+        assert "65.2 degrees wide" in report

@@ -65,7 +65,7 @@ class Soak:
 
     def kill(self, name):
         victim = self.launch.child(name)
-        locks = [f.path for f in victim.open_files() if "fastrtps_" in f.path]
+        locks = [f.path for f in victim.open_files() if f.path.startswith("/dev/shm/fast")]
         segments = [Path(lock.removesuffix("_el")) for lock in locks if "port" not in lock]
         assert segments
         victim.kill()

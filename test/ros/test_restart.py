@@ -22,6 +22,10 @@ def lock(tmp_path, monkeypatch):
     return tmp_path / "segment_el"
 
 
+def settings(profile):
+    return [(e.tag, e.attrib, (e.text or "").strip()) for e in profile.iter()]
+
+
 def over_udp():
     return ElementTree.parse(os.environ[PROFILE_VARIABLE]).find(".//{*}udpv4") is not None
 
@@ -55,9 +59,15 @@ def test_a_users_own_profile_stays(lock, monkeypatch):
 
 
 def test_a_full_disk_does_not_prevent_a_restart(lock):
-    for name in ("tva.xml", "tva.shm.tmp"):
-        (lock.parent / name).symlink_to("/dev/full")
+    (lock.parent / "tva.shm.tmp").symlink_to("/dev/full")
     recover("tva", ["tva"])
     note_segments("tva")
     assert not lock.exists()
-    assert not over_udp()
+    assert over_udp()
+
+
+def test_the_profiles_differ_only_in_how_they_receive():
+    first, restart = (ElementTree.parse(own_profile(kind)) for kind in ("shm", "restart"))
+    rtps = restart.find(".//{*}rtps")
+    rtps.remove(rtps.find("{*}defaultUnicastLocatorList"))
+    assert settings(first) == settings(restart)

@@ -11,7 +11,7 @@ from tva_gaze.gaze.view import View
 from tva_gaze.head.goal import Goal, Odometry
 from tva_gaze.model import InputError
 from tva_gaze.model.records import RECORD
-from tva_gaze.ros import wire
+from tva_gaze.ros import messages, wire
 
 VIEW = View(7.25, CAMERA, np.array([0.1, -0.2]), Odometry(np.eye(3)[::-1], 4))
 FRAME_IDS = pytest.mark.parametrize("frame_id", ["", "a", "abc", "camera", "kamerä_optical"])
@@ -63,10 +63,10 @@ def test_an_array_that_would_mislead_a_kernel_is_refused(scene):
 @FRAME_IDS
 def test_saccades(scene, frame_id):
     target, goal = scene.objects.records[:1], Goal(7.25, np.array([0.3, 0.4]), np.array([0.5, 0.6]))
-    data = wire.pack_saccade(
+    built = messages.saccade_message(
         wire.Header(7, 5, frame_id), VIEW, target, goal, np.array([0.01, 0.02])
     )
-    message = deserialize_message(data, msg.Saccade)
+    message = deserialize_message(serialize_message(built), msg.Saccade)
     assert_same(message.target, target[0])
     assert (message.pose_valid, message.turn_tilt, message.pan, message.tilt_rate) == (
         True,
@@ -74,7 +74,7 @@ def test_saccades(scene, frame_id):
         0.3,
         0.6,
     )
-    back, odometry = wire.unpack_saccade(serialize_message(message))
+    back, odometry = messages.read_saccade(message)
     assert (back.stamp_s, *back.angles, *back.rates, odometry.run) == (7.25, 0.3, 0.4, 0.5, 0.6, 4)
 
 

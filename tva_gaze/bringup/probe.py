@@ -11,6 +11,7 @@ from ..head.joints import JointHistory
 from ..ros.arguments import RobotArguments, resolve, split_pairs
 from ..ros.base import GazeNode
 from ..ros.feed import CameraFeed, Shot
+from ..ros.robot import follow_joints, follow_limits
 from ..ros.runtime import Loop, ros_context
 
 _LISTEN_S = 4.5  # a peer may be found only at its next announcement, up to 3 s later
@@ -30,8 +31,8 @@ class Probe(GazeNode):
         self.notes: list[str] = []
         self.feed = CameraFeed(self, report=self.notes.append)
         self.feed.listeners.append(self._on_shot)
-        self._joint_states = self.follow_joints(self.joints, wake=True)
-        self.follow_limits(lambda head: setattr(self, "head", head))
+        self._joint_states = follow_joints(self, self.joints, wake=True)
+        follow_limits(self, lambda head: setattr(self, "head", head))
         self.loop = Loop([self])
 
     def warn(self, text: str, kind: str = "") -> None:

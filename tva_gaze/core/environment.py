@@ -26,9 +26,9 @@ def quiet_libraries() -> None:
         os.environ.setdefault(name, value)
 
 
-def own_profile() -> Path:
-    """Return this package's profile for Fast DDS."""
-    return share() / "resource" / "fastdds_shm.xml"
+def own_profile(kind: str = "shm") -> Path:
+    """Return one of this package's profiles for Fast DDS: `shm` or `restart`."""
+    return share() / "resource" / f"fastdds_{kind}.xml"
 
 
 def prepare_transport() -> None:

@@ -116,7 +116,7 @@ class CameraFinder:
         reason = "no calibration"
         if calibration:
             try:
-                return calibration.camera(width, height, self._config.rectified)
+                return calibration.camera(width, height, bool(self._config.rectified))
             except InputError as error:
                 if calibration is self._from_file:
                     raise

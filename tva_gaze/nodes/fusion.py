@@ -11,7 +11,8 @@ from ..model.fusion import Fusion
 from ..model.objects import ProtoObjects
 from ..model.percept import Percept
 from ..model.warmup import warm_fusion, warm_up
-from ..ros.base import GazeNode, set_request
+from ..ros.base import GazeNode
+from ..ros.parameters import set_request
 from ..ros.runtime import Hub
 from ..ros.stages import Outlet, receive
 from ..ros.wire import Stage

@@ -32,7 +32,8 @@ BAD_INPUT = 2
 """The exit status after which a restart would not help."""
 
 
-def _node_class(name: str) -> type:
+def node_class(name: str) -> type:
+    """Return the class of the node of that name."""
     if name not in NODES:
         raise unknown("node", name, [*NODES, *GROUPS])
     module, class_name = NODES[name].split(":")
@@ -43,7 +44,7 @@ def preload(name: str) -> None:
     """Import what a node or group needs, without starting anything."""
     for names in GROUPS.get(name, [(name,)]):
         for node in set(names) - {"gazebo_bridge"}:  # Gazebo's transport starts threads
-            _node_class(node)
+            node_class(node)
 
 
 def main(argv: list[str]) -> int:
@@ -62,7 +63,7 @@ def main(argv: list[str]) -> int:
             threads = []
             for names in groups:
                 hub = runtime.Hub() if len(names) > 1 else None
-                threads.append([_node_class(node)(hub) for node in names if not stop.is_set()])
+                threads.append([node_class(node)(hub) for node in names if not stop.is_set()])
             note_segments(name)
             gc.freeze()  # or each full collection walks through all of numba, and a frame is late
             runtime.spin_threads(threads, stop)

@@ -11,9 +11,10 @@ from ..head.control import Controller
 from ..msg import HeadState, Saccade
 from ..ros.arguments import HeadArguments
 from ..ros.base import LATCHED, GazeNode
+from ..ros.messages import read_saccade
 from ..ros.outputs import Output
+from ..ros.robot import follow_joints, follow_limits
 from ..ros.runtime import Hub
-from ..ros.wire import unpack_saccade
 
 _IDLE_S = 0.1
 _GRACE_S = 3.0  # before a missing robot is worth a warning
@@ -39,11 +40,11 @@ class PanTilt(GazeNode):
         self._shown: dict[str, Any] = {}
         self._started_s = time.monotonic()
         self._state = self.create_publisher(HeadState, "head_state", LATCHED)
-        self._joint_states = self.follow_joints(self._controller.joints)
-        self.follow_limits(self._on_limits)
+        self._joint_states = follow_joints(self, self._controller.joints)
+        follow_limits(self, self._on_limits)
         self._description = self.resolve_topic_name(settings.topics.robot_description)
         self._awaits_limits = True
-        self.listen(Saccade, "saccade", 4, self._on_saccade, raw=True)
+        self.listen(Saccade, "saccade", 4, self._on_saccade)
         self.create_service(SetBool, "enable", self._enable)
         self.create_service(Trigger, "home", self._home)
         self._tick = self.every(_IDLE_S, self._step)
@@ -59,8 +60,8 @@ class PanTilt(GazeNode):
         coming = self._awaits_limits and self.count_publishers(self._description)
         return self.problems.get("description", "waiting for the robot's limits" if coming else "")
 
-    def _on_saccade(self, data: bytes) -> None:
-        goal, odometry = unpack_saccade(data)
+    def _on_saccade(self, message: Any) -> None:
+        goal, odometry = read_saccade(message)
         self.counts["frames"] += 1
         if goal is not None:
             self._controller.look(self.now_s(), goal, odometry)

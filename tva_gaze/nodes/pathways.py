@@ -1,7 +1,6 @@
 """The nodes `static_features` and `motion_energy`."""
 
 import math
-from collections import deque
 from functools import lru_cache
 
 import numpy as np
@@ -10,11 +9,13 @@ from ..gaze.view import View, ViewLog
 from ..head.goal import Odometry
 from ..head.joints import JointHistory
 from ..head.kinematics import Kinematics
+from ..model.lookahead import LookAhead
 from ..model.motion.pathway import MotionPathway
 from ..model.static.pathway import StaticPathway
 from ..model.warmup import warm_motion, warm_static, warm_up
 from ..ros.base import GazeNode
 from ..ros.feed import CameraFeed, Shot
+from ..ros.robot import follow_joints
 from ..ros.runtime import Hub
 from ..ros.stages import Outlet
 from ..ros.wire import Header, Stage
@@ -50,8 +51,8 @@ class MotionEnergy(GazeNode):
         self._pathway = lru_cache(maxsize=1)(lambda camera: MotionPathway(camera, self.settings))
         self._joints = JointHistory(self.settings.head)
         self._kinematics = Kinematics(self.settings.head)
-        self._joint_states = self.follow_joints(self._joints)
-        self._views, self._headers = ViewLog(), deque[Header](maxlen=512)
+        self._joint_states = follow_joints(self, self._joints)
+        self._views, self._headers = ViewLog(), LookAhead[Header]()
         self._unposed = 0
         self._outlet = Outlet(self, "dynamic_proto_objects")
         CameraFeed.of(self).listeners.append(self._on_shot)
@@ -61,9 +62,9 @@ class MotionEnergy(GazeNode):
         angles = self._joints.angles(shot.stamp_s)
         pose = None if angles is None else self._kinematics.pose(angles)
         motion = self._pathway(shot.camera).step(shot.pyramid, shot.stamp_s, pose)
-        self._headers.append(shot.header)
+        header = self._headers.step(shot.header, motion.delay)
         view = self._views.add(shot.stamp_s, shot.camera, angles, motion)
-        self._outlet.send(Stage(self._headers[-1 - motion.delay], view, motion.objects))
+        self._outlet.send(Stage(header, view, motion.objects))
         self._unposed = self._unposed + 1 if angles is None else 0
         ahead_s = shot.stamp_s - self._joints.newest_s
         apart = self._unposed > _NOTABLE_FRAMES and math.isfinite(ahead_s)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import RegionOfInterest
 
 from .. import msg
@@ -18,6 +17,8 @@ from ..ros import wire
 from ..ros.arguments import Arguments
 from ..ros.base import LATCHED, GazeNode
 from ..ros.displays import Displays
+from ..ros.messages import object_message, saccade_message
+from ..ros.robot import follow_limits
 from ..ros.runtime import Hub
 from ..ros.stages import Outlet, receive
 
@@ -27,7 +28,8 @@ _GREY_FRAMES = 60
 def _read_task(value: Any) -> Task:
     if not isinstance(value, str):
         raise InputError("the task must be text: words, a file's path or its content")
-    return Task.parse(value)
+    task = Task.parse(value)
+    return replace(task, name=wire.plain(task.name))
 
 
 def _warm_gaze() -> None:
@@ -44,8 +46,7 @@ class TvaNode(GazeNode):
         super().__init__(
             "tva", hub, ("tva", "gaze", "head", "camera", "topics"), live=("gaze.behaviour",)
         )
-        given = self.declare_arguments(Arguments, "task", live=True).task
-        task = _read_task(self.remembered.get("task", given))
+        task = _read_task(self.declare_arguments(Arguments, "task", live=True).task)
         self._gaze = Gaze(task, self.settings.gaze, self.settings.head, self.settings.tva)
         warm_up(self.inform, warm_tva, _warm_gaze)
         self._steerable, self._colourless = True, 0
@@ -54,10 +55,8 @@ class TvaNode(GazeNode):
         self._saccades = self.create_publisher(msg.Saccade, "saccade", 10)
         self._fixations = self.create_publisher(msg.Fixation, "fixation", 10)
         self._displays = Displays(self)
-        self._head_state = self.listen(
-            msg.HeadState, "head_state", LATCHED, self._on_head_state, wake=False
-        )
-        self.follow_limits(self._on_limits)
+        self.create_subscription(msg.HeadState, "head_state", self._on_head_state, LATCHED)
+        follow_limits(self, self._on_limits)
         receive(self, "proto_objects", self._on_objects)
         self._status = self.create_publisher(msg.Status, "status", LATCHED)
         behaviour = {
@@ -68,12 +67,11 @@ class TvaNode(GazeNode):
 
     def _change(self, name: str, value: Any) -> None:
         if isinstance(value, Task):
-            self._gaze.task = value
-            self.remember(name, value.to_yaml())
+            self._gaze.task, text = value, value.to_yaml()
         else:
-            self._gaze.config = value
-            self.remember(name, value.behaviour)
+            self._gaze.config, text = value, value.behaviour
         self._publish_status("searching", 0)
+        self.remember(name, text)
 
     def _on_limits(self, head: HeadConfig) -> None:
         if head != self.settings.head:
@@ -107,19 +105,18 @@ class TvaNode(GazeNode):
             header=stage.header.message(),
             id=int(target["id"][0]),
             box=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height),
-            target=deserialize_message(wire.pack_object(target), msg.ProtoObject),
+            target=object_message(target),
             task=self._gaze.task.name,
         )
         self._fixations.publish(fixation)
 
     def _on_objects(self, stage: wire.Stage) -> None:
-        self._head_state.take()
         decision = self._gaze.step(stage.objects, stage.view, self._steerable)
         ranked = wire.Stage(stage.header, stage.view, decision.objects, decision.winner_index)
         self._outlet.send(ranked)
         if decision.goal is not None:
             self._saccades.publish(
-                wire.pack_saccade(
+                saccade_message(
                     stage.header, stage.view, decision.target, decision.goal, decision.turn
                 )
             )

@@ -12,7 +12,8 @@ from ..model.objects import ProtoObjects
 from ..model.percept import Percept
 from ..model.warmup import warm_fusion, warm_tva, warm_up
 from ..ros.arguments import Arguments
-from ..ros.base import GazeNode, set_request
+from ..ros.base import GazeNode
+from ..ros.parameters import set_request
 from ..ros.runtime import Hub
 from .watch import Watch
 from .web import Server

@@ -16,10 +16,11 @@ from ..media.overlay import canvas, draw_retina
 from ..model import InputError, Task
 from ..model.tasks.explanation import explain
 from ..ros.base import LATCHED, GazeNode
+from ..ros.fast_path import Inbox
 from ..ros.feed import CameraFeed, Shot
-from ..ros.runtime import Inbox
+from ..ros.messages import read_saccade
 from ..ros.stages import receive
-from ..ros.wire import Header, Stage, unpack_saccade
+from ..ros.wire import Header, Stage
 
 STAGES = {
     "priority": "priority_map",
@@ -62,13 +63,17 @@ class Watch:
         self._timing: deque[tuple[float, float]] = deque(maxlen=60)
         self._feed = CameraFeed(node, active=False)
         self._feed.listeners.append(self._shots.append)
-        node.listen(msg.Status, "status", LATCHED, lambda m: setattr(self, "_status", m))
-        node.listen(msg.HeadState, "head_state", LATCHED, lambda m: setattr(self, "_head", m))
+        node.create_subscription(
+            msg.Status, "status", lambda m: setattr(self, "_status", m), LATCHED
+        )
+        node.create_subscription(
+            msg.HeadState, "head_state", lambda m: setattr(self, "_head", m), LATCHED
+        )
         node.every(0.2, self._follow_demand)
 
     def _subscribe(self, topic: str) -> Inbox | None:
         if topic == "saccade":
-            return self._node.listen(msg.Saccade, topic, 5, self._on_saccade, raw=True)
+            return self._node.listen(msg.Saccade, topic, 5, self._on_saccade)
         keep = self._on_priority if topic == "priority_map" else self._arrays[topic].append
         return receive(self._node, topic, keep)
 
@@ -89,8 +94,8 @@ class Watch:
         if view.angles is not None:
             self._trace.append([view.stamp_s, *np.degrees(view.angles).round(2).tolist()])
 
-    def _on_saccade(self, data: bytes) -> None:
-        if goal := unpack_saccade(data)[0]:
+    def _on_saccade(self, message: Any) -> None:
+        if goal := read_saccade(message)[0]:
             self._goals.append([goal.stamp_s, *np.degrees(goal.angles).round(2).tolist()])
 
     def _array(self, stage_name: str, header: Header) -> Stage | None:

@@ -16,7 +16,7 @@ from ..model.camera import Camera
 from ..model.pyramid import Pyramid
 from ..model.records import Array
 from .base import GazeNode, best_effort
-from .runtime import Inbox
+from .fast_path import Inbox
 from .shared_memory import NEEDED
 from .wire import Header, unpack_image
 
@@ -80,7 +80,7 @@ class CameraFeed:
         self.topic = node.resolve_topic_name(settings.image_topic)
         self.info_topic = node.resolve_topic_name(settings.info_topic)
         report = report or (node.get_logger().warning if active else lambda _: None)
-        self.cameras = CameraFinder(settings.camera, report)
+        self.cameras = CameraFinder(settings.camera.for_topic(self.topic), report)
         self.clock = CaptureClock(settings.camera.stamp_offset_s)
         self.format = ""
         self.reliable: bool | None = None

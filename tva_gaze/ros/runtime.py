@@ -1,9 +1,4 @@
-"""A small event loop for rclpy.
-
-rclpy's executor costs a third of a millisecond for each message. Here a subscription either
-wakes the loop directly or, like joint states and the clock, is read only when it is needed.
-Services and parameters still go through the executor.
-"""
+"""Serves nodes: whatever rclpy's executor serves, and the fast path, all in one thread."""
 
 import math
 import threading
@@ -12,45 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from queue import Queue
 from typing import Any
 
 import rclpy
-from rclpy.callback_groups import CallbackGroup
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.signals import SignalHandlerOptions
 
+from .fast_path import Waiter
+
 _LONGEST_WAIT_S = 0.25
-
-
-class Parked(CallbackGroup):
-    """A callback group that the executor never runs."""
-
-    def can_execute(self, entity: Any) -> bool:
-        """Keep the executor away."""
-        return False
-
-
-@dataclass(eq=False)
-class Inbox:
-    """A subscription that its owner empties."""
-
-    subscription: Any
-    callback: Callable[[Any], None]
-
-    def take(self) -> bool:
-        """Pass on one waiting message; tell whether there was one."""
-        subscription = self.subscription
-        taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if taken is not None:
-            self.callback(taken[0])
-        return taken is not None
-
-    def drain(self) -> None:
-        """Pass on every waiting message."""
-        for _ in range(self.subscription.qos_profile.depth):
-            if not self.take():
-                break
 
 
 @dataclass(eq=False)
@@ -85,54 +51,91 @@ def ros_context(argv: list[str]) -> Iterator[None]:
         rclpy.shutdown()
 
 
+class _Ordinary:
+    """rclpy's executor. It waits in a thread of its own, and hands each callback to `serve`."""
+
+    def __init__(self, nodes: Sequence[Any], wake: Callable[[], None]) -> None:
+        self._executor, self._wake = SingleThreadedExecutor(), wake
+        for node in nodes:
+            self._executor.add_node(node)
+        self._ready: Queue[Any] = Queue()
+        self._awaiting: set[Any] = set()
+        self._open = True
+        self._failure: Exception | None = None
+        self._run = {node: node.guarded(self._step) for node in nodes}
+        self._run[None] = self._run[nodes[0]]  # a task of no node
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def _watch(self) -> None:
+        try:
+            while self._open:
+                task, _, node = self._executor.wait_for_ready_callbacks()
+                self._ready.put((task, node))
+                self._wake()
+                self._ready.join()
+        except Exception as error:  # a node that has gone deaf must end, and be started again
+            self._failure = error
+
+    def _step(self, task: Any) -> None:
+        task()
+        self._awaiting = {t for t in (*self._awaiting, task) if not (t.done() or t.cancelled())}
+        if error := task.exception():
+            raise error
+
+    def serve(self, changed: bool) -> None:
+        """Run the callback that is ready, if any. `changed` says that others have just run."""
+        if self._failure:
+            raise self._failure
+        if changed and self._awaiting:  # one of them may have set a future that a coroutine awaits
+            self._executor.wake()
+        if not self._ready.empty():
+            task, node = self._ready.get()
+            self._run[node](task)
+            self._ready.task_done()
+
+    def close(self) -> None:
+        """Run nothing more."""
+        self._open = False
+        if self._thread.is_alive():
+            self._executor.create_task(lambda: None)
+        while self._thread.is_alive():
+            if not self._ready.empty():
+                self._ready.get()
+                self._ready.task_done()
+            self._thread.join(0.005)
+        self._executor.shutdown()
+
+
 class Loop:
-    """Serves some nodes in the calling thread."""
+    """Serves some nodes. Every callback runs in the calling thread, so none needs a lock."""
 
     def __init__(self, nodes: Sequence[Any]) -> None:
         self._nodes = nodes
-        self._executor = SingleThreadedExecutor()
-        for node in nodes:
-            self._executor.add_node(node)
-        # No request may end a node.
-        self._serve = nodes[0].guarded(lambda: self._executor.spin_once(timeout_sec=0))
-        self._services = [service.handle for node in nodes for service in node.services]
-        self._clients = [client.handle for node in nodes for client in node.clients]
-        self._wait_set: Any = None
-        self._capacity = -1
-
-    def _wait(self, inboxes: list[Inbox], timeout_s: float) -> None:
-        if len(inboxes) != self._capacity:
-            self._capacity = len(inboxes)
-            sizes = len(inboxes), 0, 0, len(self._clients), len(self._services), 0
-            self._wait_set = rclpy_implementation.WaitSet(*sizes, self._nodes[0].context.handle)
-        wait_set = self._wait_set
-        wait_set.clear_entities()
-        for inbox in inboxes:
-            wait_set.add_subscription(inbox.subscription.handle)
-        for service in self._services:
-            wait_set.add_service(service)
-        for client in self._clients:
-            wait_set.add_client(client)
-        wait_set.wait(int(timeout_s * 1e9))
+        self._waiter = Waiter(nodes[0].context)
+        self._ordinary = _Ordinary(nodes, self._waiter.wake)
 
     def once(self) -> None:
         """Wait for the next event, and handle all that are due."""
-        inboxes = [inbox for node in self._nodes for inbox in node.inboxes]
-        ticks = [tick for node in self._nodes for tick in node.ticks]
+        nodes = self._nodes
+        inboxes = [inbox for node in nodes for inbox in node.inboxes]
+        # Only a timer needs every message of a simulated clock.
+        clocks = [clock for node in nodes for clock in node.clocks if any(node.timers)]
+        ticks = [tick for node in nodes for tick in node.ticks]
         timeout_s = min(tick.due_s for tick in ticks) - time.monotonic()
-        self._wait(inboxes, min(max(timeout_s, 0), _LONGEST_WAIT_S))
-        wait_set = self._wait_set
-        ready = [inbox for i, inbox in enumerate(inboxes) if wait_set.is_ready("subscription", i)]
-        if wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client"):
-            self._serve()
+        ready = self._waiter.wait(inboxes + clocks, min(max(timeout_s, 0), _LONGEST_WAIT_S))
+        for node in nodes:
+            for clock in node.clocks:
+                clock.take()
         for inbox in ready:
-            if any(inbox in node.inboxes for node in self._nodes):  # a callback may have closed it
+            if any(inbox in node.inboxes for node in nodes):  # a callback may have closed it
                 inbox.take()
         now_s = time.monotonic()
-        for tick in ticks:
-            if tick.due_s <= now_s:
-                tick.due_s = max(tick.due_s + tick.period_s, now_s + tick.period_s / 2)
-                tick.callback()
+        due = [tick for tick in ticks if tick.due_s <= now_s]
+        for tick in due:
+            tick.due_s = max(tick.due_s + tick.period_s, now_s + tick.period_s / 2)
+            tick.callback()
+        self._ordinary.serve(changed=bool(ready or due))
 
     def spin(self, duration_s: float, until: Callable[[], object] = lambda: False) -> None:
         """Serve for a while."""
@@ -152,7 +155,7 @@ class Loop:
         """Close the nodes and destroy them."""
         for node in self._nodes:
             node.close()
-        self._executor.shutdown()
+        self._ordinary.close()
         for node in self._nodes:
             node.destroy_node()  # or its shared memory stays behind
 

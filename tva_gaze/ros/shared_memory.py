@@ -2,6 +2,9 @@
 
 Its segments, 70 MB, would stay until the machine restarts. Its ports are worse: the next start
 takes the same numbers, and for seconds the peers go on writing into the dead one's queues.
+
+This is the only file that knows Fast DDS's files. Its own `fastdds shm clean` will not do: that
+finds a segment by its lock file, which a peer removes on noticing the death.
 """
 
 import fcntl
@@ -12,14 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.environment import PROFILE_VARIABLE, own_profile
-from .memory import STATE_DIR, Memory
+from .memory import Memory
 
 NEEDED = "needs_shared_memory"
 """What a node remembers if its images would not get through UDP."""
 _SEGMENT_LOCK = re.compile(r"/dev/shm/fast(rtps|dds)_[0-9a-f]{16}_el")
-_OVER_UDP = (
-    "<rtps><defaultUnicastLocatorList><locator><udpv4/></locator></defaultUnicastLocatorList>"
-)
 
 
 def note_segments(process: str) -> None:
@@ -44,7 +44,4 @@ def recover(process: str, nodes: Iterable[str]) -> None:
         _free_segment(lock)
     ours = os.environ.get(PROFILE_VARIABLE) == str(own_profile())
     if locks and ours and not any(Memory(node).values.get(NEEDED) for node in nodes):
-        profile = Path(os.environ[STATE_DIR], f"{process}.xml")
-        with suppress(OSError):
-            profile.write_text(own_profile().read_text().replace("<rtps>", _OVER_UDP))
-            os.environ[PROFILE_VARIABLE] = str(profile)
+        os.environ[PROFILE_VARIABLE] = str(own_profile("restart"))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..msg import ProtoObjectArray
 from .base import GazeNode
-from .runtime import Inbox
+from .fast_path import Inbox
 from .wire import Stage, pack_stage, unpack_stage
 
 _QUEUE = 3  # rides out a hiccup, and is never a backlog

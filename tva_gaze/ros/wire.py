@@ -1,10 +1,11 @@
-"""The frequent messages, packed and read as CDR bytes.
+"""The large and the very frequent messages, packed and read as CDR bytes.
 
 Building them field by field would cost more than the model. Typed publishers and subscribers
 cannot tell the difference, which the tests hold.
 """
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import SimpleNamespace
@@ -16,13 +17,18 @@ from std_msgs.msg import Header as HeaderMessage
 
 from ..core.errors import InputError
 from ..gaze.view import View
-from ..head.goal import Goal, Odometry
-from ..head.kinematics import Vector
+from ..head.goal import Odometry
 from ..model.records import RECORD, Array, Cells, StaticResult
 
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"
-_RECORD_BYTES = RECORD.fields["dynamic"][1] + 1  # type: ignore[index]
 _NO_CELLS = Cells(np.zeros((0, 3), np.uint8), np.zeros((0, 2), np.int8), np.zeros(0, np.int32))
+
+
+def plain(text: str) -> str:
+    """Return text as a ROS string can hold it: surrogates paired up or replaced, and no NUL."""
+    return (
+        text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+    )
 
 
 class Header(NamedTuple):
@@ -130,16 +136,12 @@ class _Reader:
     def sequence(self, dtype: Any) -> Array:
         return np.frombuffer(bytearray(self.block(self.count() * np.dtype(dtype).itemsize)), dtype)
 
-    def viewpoint(self) -> tuple[float, Vector | None, Odometry]:
-        time_s, pan, tilt, *matrix, run, posed = self.get("12dI?", 8)
-        orientation = np.reshape(matrix, (3, 3))
-        if not any(matrix):  # a message that another program filled in: a run of its own
-            orientation, run = np.eye(3), -1 - self.header.nanosec - self.header.sec
-        return (
-            time_s or self.header.stamp_s,
-            np.array([pan, tilt]) if posed else None,
-            Odometry(orientation, run),
-        )
+
+def read_odometry(matrix: Sequence[float], run: int, stamp: Any) -> Odometry:
+    """Return a `Viewpoint`'s odometry. Left empty by another program, it is a run of its own."""
+    if not any(matrix):
+        return Odometry(np.eye(3), -1 - stamp.nanosec - stamp.sec)
+    return Odometry(np.reshape(matrix, (3, 3)), run)
 
 
 @lru_cache(maxsize=4)
@@ -171,8 +173,13 @@ def unpack_stage(data: bytes) -> Stage:
     """Read a `ProtoObjectArray`. Kernels trust their input, so it is checked here."""
     reader = _Reader(data)
     objects, (winner_index,) = reader.sequence(RECORD), reader.get("i", 4)
-    time_s, angles, odometry = reader.viewpoint()
-    view = View(time_s, _camera(*reader.get("12dII?", 8)), angles, odometry)
+    time_s, pan, tilt, *matrix, run, posed = reader.get("12dI?", 8)
+    view = View(
+        time_s or reader.header.stamp_s,
+        _camera(*reader.get("12dII?", 8)),
+        np.array([pan, tilt]) if posed else None,
+        read_odometry(matrix, run, reader.header),
+    )
     bgr, texture, owner = (reader.sequence(array.dtype) for array in _NO_CELLS)
     if (len(bgr), len(texture)) != (3 * len(owner), 2 * len(owner)) or (
         len(owner) and not -1 <= owner.min() <= owner.max() < len(objects)
@@ -191,37 +198,6 @@ def unpack_stage(data: bytes) -> Stage:
         winner_index,
         Cells(bgr.reshape(-1, 3), texture.reshape(-1, 2), owner),
     )
-
-
-def pack_object(target: Array) -> bytes:
-    """Serialise the one record of `target` as a `ProtoObject`."""
-    return _LITTLE_ENDIAN + target.tobytes()
-
-
-def pack_saccade(
-    header: Header, view: View, target: Array | None, goal: Goal, turn: Vector
-) -> bytes:
-    """Serialise a `Saccade`."""
-    record = bytes(_RECORD_BYTES) if target is None else target.tobytes()[:_RECORD_BYTES]
-    posed = view.angles is not None
-    absolute = (*goal.angles, *goal.rates) if posed else (0.0,) * 4
-    return (
-        _Writer(header)
-        .block(record, 4)
-        .put("?", posed)
-        .put("6d", *turn, *absolute)
-        .viewpoint(view)
-        .done()
-    )
-
-
-def unpack_saccade(data: bytes) -> tuple[Goal | None, Odometry]:
-    """Read a `Saccade`'s goal, which is None without a pose, and its odometry."""
-    reader = _Reader(data)
-    reader.block(_RECORD_BYTES, 4)
-    (posed,), values = reader.get("?", 1), np.array(reader.get("6d", 8))
-    time_s, _, odometry = reader.viewpoint()
-    return Goal(time_s, values[2:4], values[4:]) if posed else None, odometry
 
 
 def pack_image(header: Header, pixels: Array, encoding: str = "") -> bytes:
