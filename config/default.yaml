@@ -75,6 +75,8 @@ camera:
   calibration: ''
   # The images are rectified, so P applies and not K and D; null goes by the topic's name
   rectified: null
+  # Bits used of 16; if 0, the fewest so far needed (0, 8, 10, 12, 14, 16)
+  bit_depth: 0
   # Subscribe to the image topic's /compressed
   compressed: false
   # Added to the images' stamps to put them on the joint states' clock (s; -4e+09 to 4e+09)

@@ -41,6 +41,9 @@ class CameraConfig(Section):
     )
     calibration: str = parameter("", "", "A camera_info YAML file, used in place of the topic")
     rectified: bool | None = field(default=None, metadata={"parameter": _RECTIFIED})
+    bit_depth: int = parameter(
+        0, "", "Bits used of 16; if 0, the fewest so far needed", choices=(0, 8, 10, 12, 14, 16)
+    )
     compressed: bool = parameter(False, "", "Subscribe to the image topic's /compressed")
     stamp_offset_s: float = parameter(
         0.0, "s", "Added to the images' stamps to put them on the joint states' clock", (-4e9, 4e9)

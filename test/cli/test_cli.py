@@ -14,7 +14,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import cv2
 import numpy as np
 import pytest
-from displays import BLUE, DATA, RED, draw, leaves, needs_data
+from displays import DATA, needs_data
+from films import FRAMES, film
 from messages import BagWriter
 
 from tva_gaze.cli.main import main
@@ -22,11 +23,6 @@ from tva_gaze.media.video_writer import VideoWriter
 from tva_gaze.model import AttentionModel, Camera, Task
 from tva_gaze.sim.loop import Loop
 from tva_gaze.sim.world import DEMO_THINGS, World
-
-FRAMES = [
-    draw(draw(leaves()[::2, ::2].copy(), (60, 170), BLUE, 1.5), (150 + 2 * i, 100), RED, 1)
-    for i in range(24)
-]
 
 
 @pytest.fixture(autouse=True)
@@ -83,6 +79,32 @@ def test_a_folder_gives_the_models_objects_in_natural_order(folder, tmp_path, ca
     assert (tmp_path / "out/scanpath.png").exists()
     assert main([*command, "out/task.yaml", "--config", "out/config.yaml", "--out", "again"]) == 0
     assert lines("again") == lines()
+
+
+def test_a_tall_and_narrow_clip(tmp_path):
+    tall = [np.roll(cv2.resize(FRAMES[0], (33, 1001)), 9 * i, 0) for i in range(4)]
+    (tmp_path / "tall").mkdir()
+    for index, frame in enumerate(tall):
+        cv2.imwrite(f"tall/{index}.png", frame)
+    for options in ([], ["--stages"]):
+        assert main(["run", "tall", "--out", "out", "--overwrite", *options]) == 0
+        assert cv2.VideoCapture("out/overlay.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 4
+
+
+@pytest.mark.parametrize("options", [[], ["--behaviour"], ["--set", "motion.look_ahead_frames=2"]])
+@pytest.mark.parametrize("codec", ["mpeg4", "libx264"])
+def test_10_hz_padded_to_30_is_as_a_true_10_hz(tmp_path, codec, options):
+    true = film(tmp_path / "true.mp4", FRAMES, codec, 10)
+    padded = film(tmp_path / "padded.mp4", [f for f in FRAMES for _ in range(3)], codec)
+    assert main(["run", str(true), str(padded), "--out", "out", "--no-overlay", *options]) == 0
+    true, padded = lines("out/true"), lines("out/padded")
+    assert [line["frame"] for line in padded] == list(range(3 * len(true)))
+    for line in padded[24:]:
+        wanted = true[line["frame"] // 3]["winner"]
+        assert line["stamp"] == pytest.approx(line["frame"] / 30, abs=1e-3)
+        assert line["winner"]["x"] == pytest.approx(wanted["x"], abs=3)
+        assert line["winner"]["energy"] == pytest.approx(wanted["energy"], rel=0.25)
+        assert line.get("target_id", 1)
 
 
 def test_stills_are_unrelated_and_may_differ_in_size(folder):
@@ -148,6 +170,7 @@ def test_an_interrupted_run_keeps_its_lines_and_resumes(tmp_path):
         (["~draft.mp4"], "no such file"),
         (["empty.mp4"], "empty"),
         (["junk.mp4"], "not a video"),
+        (["notes.txt"], "not a video"),
         (["junk.png"], "not a picture"),
         (["junk.bag"], "not a ROS 1 bag"),
         (["clip.mp4", "--task", "rad"], "did you mean red"),
@@ -159,6 +182,7 @@ def test_an_interrupted_run_keeps_its_lines_and_resumes(tmp_path):
 )
 def test_bad_input_gets_one_clear_message(video, tmp_path, capsys, arguments, cause):
     (tmp_path / "empty.mp4").touch()
+    (tmp_path / "notes.txt").write_text("some words\n" * 200)
     for suffix in ("mp4", "png", "bag"):
         (tmp_path / f"junk.{suffix}").write_text("junk")
     assert main(["run", *arguments, "--out", "out"]) == 1
@@ -199,16 +223,16 @@ def write_bag(path, kind):
     return str(path)
 
 
-@pytest.mark.parametrize("kind", ["sqlite3", "mcap", "zstd", "ros1"])
+@pytest.mark.parametrize("kind", ["sqlite3", "mcap", "zstd", "ros1", "ros1-bz2", "ros1-lz4"])
 def test_bags_whole_and_truncated(tmp_path, kind, capsys):
-    path = tmp_path / ("run.bag" if kind == "ros1" else "run")
+    path = tmp_path / ("run.bag" if "ros1" in kind else "run")
     assert main(["run", write_bag(path, kind), "--task", "blue", "--out", "out"]) == 0
     whole = lines()
     assert [line["stamp"] for line in whole] == pytest.approx(50 + np.arange(24) / 30)
     assert whole[0]["winner"]["location"][0] == pytest.approx(
         np.degrees(np.arctan(-99.5 / 200)), abs=0.5
     )
-    file = path if kind == "ros1" else next(path.glob("run*"))
+    file = path if "ros1" in kind else next(path.glob("run*"))
     file.write_bytes(file.read_bytes()[: file.stat().st_size * 6 // 10])
     status = main(["run", str(path), "--task", "blue", "--out", "cut"])
     assert "truncated" in "".join(capsys.readouterr())

@@ -1,6 +1,9 @@
 """Image encodings, calibrations and stamps."""
 
+import struct
+import zlib
 from contextlib import suppress
+from io import BytesIO
 from types import SimpleNamespace
 
 import cv2
@@ -10,10 +13,11 @@ from displays import DATA, RED, blank, draw, miss_deg, needs_data, place, watch
 from hypothesis import given
 from hypothesis import strategies as st
 from messages import encoded
+from PIL import Image, ImageOps
 
 from tva_gaze.media.calibration import Calibration, CameraFinder
-from tva_gaze.media.images import ENCODINGS, decode
-from tva_gaze.media.timing import CaptureClock
+from tva_gaze.media.images import ENCODINGS, Decoder, decode, decode_file
+from tva_gaze.media.timing import CaptureClock, Padding
 from tva_gaze.model import AttentionModel, InputError, Task
 from tva_gaze.settings import CameraConfig
 
@@ -41,6 +45,66 @@ def test_twelve_bits_in_sixteen_are_not_black():
     message = encoded(PATCH, "mono16")
     message.data = (np.frombuffer(message.data, np.uint16) >> 4).tobytes()
     assert np.abs(decode(message).astype(int) - PATCH[..., 1]).max() <= 1
+
+
+def deep(image, bits):
+    return np.rint(image * ((2**bits - 1) / 255)).astype(np.uint16)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_any_depth_in_sixteen_bits_is_the_same_picture(bits):
+    image = deep(PATCH, bits)
+    opaque = np.dstack([image, np.full(image.shape[:2], 65535, np.uint16)])
+    for suffix, pixels in ((".png", image), (".tiff", image), (".png", opaque)):
+        assert np.array_equal(decode_file(cv2.imencode(suffix, pixels)[1].tobytes()), PATCH)
+    for suffix in (".png", ".tiff", ".pgm"):
+        data = cv2.imencode(suffix, image[..., 1])[1].tobytes()
+        assert np.array_equal(decode_file(data), PATCH[..., [1, 1, 1]])
+    for encoding, pixels in (("bgr16", image), ("bgra16", opaque)):
+        message = SimpleNamespace(**vars(encoded(PATCH, encoding)) | {"data": pixels.tobytes()})
+        assert np.array_equal(decode(message), PATCH)
+    assert np.array_equal(decode(compressed(image, "bgr16; png compressed bgr16")), PATCH)
+
+
+def test_the_depth_never_falls_unless_it_is_given():
+    notes = []
+    frames = [np.array([[2000, peak]], np.uint16) for peak in (4000, 4200, 4000, 900, 4200)]
+    found, given = Decoder(report=notes.append), Decoder(14)
+    assert [found.to_8_bits(frame)[0, 0] for frame in frames] == [125, 31, 31, 31, 31]
+    assert [given.to_8_bits(frame)[0, 0] for frame in frames] == [31] * 5
+    assert [note[:9] for note in notes] == ["taking 12", "taking 14"]
+
+
+def test_a_motion_photo_is_its_jpeg():
+    jpeg = cv2.imencode(".jpg", PATCH)[1].tobytes()
+    video = b"\0\0\0\x18ftypmp42\xff\xd9 \xff\xda and so on"
+    assert np.array_equal(decode_file(jpeg + video), decode_file(jpeg))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_is_turned_upright(kind, orientation):
+    stored, exif, data = Image.fromarray(PATCH[::4, ::4, ::-1]), Image.Exif(), BytesIO()
+    exif[0x0112] = orientation
+    stored.save(data, kind, exif=exif.tobytes(), lossless=True, quality=100, subsampling=0)
+    stored.info["exif"] = exif.tobytes()
+    wanted = np.asarray(ImageOps.exif_transpose(stored))[..., ::-1]
+    assert np.abs(decode_file(data.getvalue()).astype(int) - wanted).max() < 9
+
+
+@pytest.mark.parametrize("side", [9000, 30000])
+def test_a_huge_picture_is_refused_by_its_header(side):
+    data = cv2.imencode(".png", PATCH)[1].tobytes()
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    with pytest.raises(InputError, match="outside the limits"):
+        decode_file(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+
+
+def test_bayer_that_was_made_grey_stays_grey_and_is_said():
+    notes = []
+    message = compressed(PATCH[..., 1], "bayer_rggb8; jpeg compressed mono8", ".jpg")
+    assert Decoder(report=notes.append).message(message).ndim == 2
+    assert "grey" in notes[0]
 
 
 def compressed(image, name, suffix=".png"):
@@ -80,6 +144,9 @@ def test_compressed_bayer_gets_its_colour():
         (encoded(PATCH, "rgb8"), {"width": 10**5}, "outside the limits"),
         (compressed(PATCH, "16UC1; compressedDepth"), {}, "not a picture"),
         (compressed(PATCH, "zstd"), {}, "not a picture"),
+        (compressed(PATCH, ""), {"data": b"\0\0\0\1\x67" * 9}, "H.264"),
+        (compressed(PATCH, "vp9"), {"data": b"\x82\x49\x83" * 9}, "vp9"),
+        (compressed(PATCH, "png"), {"data": compressed(PATCH, "").data[:900]}, "truncated"),
         (
             compressed(PATCH, "jpeg"),
             {"data": compressed(PATCH, "", ".jpg").data[:3000]},
@@ -216,3 +283,19 @@ def test_zero_and_stuck_stamps_fall_back_to_arrival_and_losses_are_counted():
     times = [clock(1 + index / 30, 0) for index in range(30) if index not in (10, 20, 21)]
     assert times[0] == 1.5
     assert clock.lost == 3
+
+
+@pytest.mark.parametrize("copies", [[2], [1], [0, 0, 0, 0, 1], [2, 3], [9]])
+def test_copies_in_a_rhythm_are_padding_until_the_scene_stands_still(copies):
+    padding, said, wanted = Padding(), [], []
+    for step, count in enumerate([*(copies * 20)[:20], 40]):
+        for copy in range(1 + count):
+            said.append(padding(np.roll(PATCH, 4 * step, 1), len(said) / 30))
+            wanted.append(copy > 0)
+    assert said[20:-40] == wanted[20:-40]
+    assert not any(said[-28:])
+
+
+def test_a_scene_that_stops_or_never_moves_is_not_padding():
+    padding, shifts = Padding(), [0] * 20 + [*range(20)] + [20] * 20 + [*range(20)]
+    assert not any(padding(np.roll(PATCH, shift, 1), i / 30) for i, shift in enumerate(shifts))

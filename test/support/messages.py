@@ -65,10 +65,10 @@ def encoded(bgr, encoding, padding=0, big_endian=False):
 
 
 class BagWriter:
-    """Writes `sqlite3`, `mcap`, `zstd` (a compressed sqlite3) or `ros1`."""
+    """Writes `mcap`, `ros1[-bz2|-lz4]` or `sqlite3`, which `[message-]zstd` compresses."""
 
     def __init__(self, path, kind):
-        self.ros1, self._connections = kind == "ros1", {}
+        self.ros1, self._connections = kind.startswith("ros1"), {}
         self._store = get_typestore(Stores.ROS1_NOETIC if self.ros1 else Stores.ROS2_HUMBLE)
         plugin = rosbag2.StoragePlugin.MCAP if kind == "mcap" else rosbag2.StoragePlugin.SQLITE3
         self._writer = (
@@ -76,10 +76,12 @@ class BagWriter:
             if self.ros1
             else rosbag2.Writer(path, version=8, storage_plugin=plugin)
         )
-        if kind == "zstd":
-            self._writer.set_compression(
-                rosbag2.CompressionMode.FILE, rosbag2.CompressionFormat.ZSTD
-            )
+        if kind.endswith("zstd"):
+            mode = rosbag2.CompressionMode["FILE" if kind == "zstd" else "MESSAGE"]
+            self._writer.set_compression(mode, rosbag2.CompressionFormat.ZSTD)
+        if kind.startswith("ros1-"):
+            self._writer.set_compression(rosbag1.Writer.CompressionFormat[kind[5:].upper()])
+        self.frame_id = "camera"
 
     def __enter__(self):
         self._writer.open()
@@ -91,7 +93,7 @@ class BagWriter:
     def _write(self, topic, kind, stamp_s, logged_s, **fields):
         types, kind = self._store.types, f"sensor_msgs/msg/{kind}"
         stamp = types["builtin_interfaces/msg/Time"](*divmod(round(stamp_s * 1e9), 10**9))
-        header = types["std_msgs/msg/Header"](*[0] * self.ros1, stamp, "camera")
+        header = types["std_msgs/msg/Header"](*[0] * self.ros1, stamp, self.frame_id)
         if topic not in self._connections:
             self._connections[topic] = self._writer.add_connection(
                 topic, kind, typestore=self._store
@@ -133,12 +135,12 @@ class BagWriter:
             effort=none,
         )
 
-    def info(self, size, matrix, stamp_s):
+    def info(self, size, matrix, stamp_s, topic="/eye/camera_info", projection=(0,) * 12):
         matrices = {
             "d": np.zeros(5),
             "k": np.ravel(matrix).astype(float),
             "r": np.zeros(9),
-            "p": np.zeros(12),
+            "p": np.array(projection, float),
         }
         fields = {name.upper() if self.ros1 else name: value for name, value in matrices.items()}
         roi = self._store.types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False)
@@ -150,4 +152,4 @@ class BagWriter:
             "binning_y": 0,
             "roi": roi,
         }
-        self._write("/eye/camera_info", "CameraInfo", stamp_s, None, **fields)
+        self._write(topic, "CameraInfo", stamp_s, None, **fields)

@@ -1,11 +1,14 @@
 """What the commands that read footage share."""
 
+import os
 import sys
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+from ..core.paths import config_file
 from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
 from ..gaze.view import View
@@ -33,6 +36,13 @@ def settings_from(arguments: Namespace) -> Settings:
     )
 
 
+def files_given(arguments: Namespace, settings: Settings) -> list[Path]:
+    """Return the files that the options name. No result may replace them."""
+    config = arguments.config and config_file(arguments.config)
+    names = config, arguments.task, settings.camera.calibration
+    return [path for name in names if os.path.isfile(path := user_path(name))]
+
+
 def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
     """Decode in another thread, a few frames ahead."""
     reader = iter(frames)
@@ -49,16 +59,26 @@ def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
 def observe(
     frames: Iterable[Frame], observer: Observer, stills: bool = False
 ) -> Iterator[tuple[Frame, Scene, View]]:
-    """Yield each frame once with its scene, also when the model looks ahead."""
-    waiting: deque[Frame] = deque()
-    for count, frame in enumerate(frames):
-        if count == 0:  # not before: a bad input must fail at once
+    """Yield each frame once with its scene, also when the model looks ahead.
+
+    A frame that only pads the rate is kept from the model, and gets the scene of its original.
+    """
+    waiting: deque[list[Frame]] = deque()  # each frame with its copies
+    seen: tuple[Scene, View] | None = None
+    for frame in frames:
+        if seen is None:  # not before: a bad input must fail at once
             warm_up(lambda text: print(text, file=sys.stderr))
+        elif frame.padding:
+            if waiting:
+                waiting[-1].append(frame)
+            else:
+                yield frame, *seen
+            continue
         if stills:
             observer.reset()
-        waiting.append(frame)
-        scene, view = observer.see(frame.image, frame.stamp_s, frame.camera, frame.angles)
+        waiting.append([frame])
+        seen = scene, view = observer.see(frame.image, frame.stamp_s, frame.camera, frame.angles)
         while len(waiting) > scene.motion.delay:
             described = waiting.popleft()
             if len(waiting) == scene.motion.delay:
-                yield described, scene, view
+                yield from ((each, scene, view) for each in described)

@@ -1,106 +1,118 @@
 """`tva-gaze run`: the model on footage."""
 
+import os
 import sys
 import time
 from argparse import Namespace
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import cv2
 from tqdm import tqdm
 
 from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
+from ..gaze.selection import Decision
+from ..gaze.view import View
 from ..media.frames import Frame, Source
 from ..media.images import is_grey
 from ..media.overlay import canvas, draw_priority, draw_stages
 from ..media.results import Scanpath, json_line
-from ..media.sources import open_source
-from ..media.video_writer import VideoWriter
+from ..media.sources import files_of, is_device_or_url, open_source, without_password
+from ..media.writing import write_file, write_picture
 from ..model import InputError, Scene, Task
 from ..model.records import Array
 from ..settings import Settings
-from .footage import observe, read_ahead, settings_from
-from .output import Output, folders_for
+from .artist import Artist
+from .footage import files_given, observe, read_ahead, settings_from
+from .output import SCANPATH, TABLE, Job, Output, folders_for
 
-_MAX_PENDING = 8
-
-
-class _Artist:
-    """Draws and writes the overlay in another thread."""
-
-    def __init__(self, folder: Path, source: Source, arguments: Namespace) -> None:
-        self._folder, self._arguments, self._single = folder, arguments, source.length == 1
-        self._video = VideoWriter(folder / "overlay.mp4", source.rate_hz)
-        self._pool = ThreadPoolExecutor(1)
-        self._pending: deque[Future[None]] = deque()
-
-    def _draw(
-        self, frame: Frame, scene: Scene, objects: Array, winner: int, target_id: int
-    ) -> None:
-        if self._arguments.stages:
-            picture = draw_stages(frame.image, scene)
-        else:
-            picture = draw_priority(canvas(frame.image), frame.camera, objects, winner, target_id)
-        if self._single:
-            cv2.imwrite(str(self._folder / "overlay.png"), picture)
-        elif self._arguments.stills:
-            cv2.imwrite(str(self._folder / f"overlay-{frame.index:06d}.jpg"), picture)
-        else:
-            self._video.write(picture)
-
-    def draw(self, frame: Frame, scene: Scene, objects: Array, winner: int, target_id: int) -> None:
-        self._pending.append(
-            self._pool.submit(self._draw, frame, scene, objects, winner, target_id)
-        )
-        if len(self._pending) > _MAX_PENDING:
-            self._pending.popleft().result()
-
-    def close(self) -> None:
-        self._pool.shutdown()
-        self._video.close()
-        for drawn in self._pending:
-            drawn.result()
+_OPTIONS = ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
+"""The options that shape the results, beside the task and the configuration."""
 
 
-def _process(
-    source: Source, output: Output, task: Task, settings: Settings, arguments: Namespace
-) -> None:
+@dataclass(frozen=True, eq=False)
+class _Result:
+    """What a run makes of one frame."""
+
+    frame: Frame
+    scene: Scene
+    view: View
+    decision: Decision | None
+    """None without a behaviour."""
+
+    @property
+    def ranking(self) -> tuple[Array, int]:
+        """Return the objects, and the winner's index among them."""
+        if self.decision:
+            return self.decision.objects, self.decision.winner_index
+        return self.scene.objects.records, self.scene.winner_index
+
+    def line(self) -> str:
+        target_id = self.decision.target_id if self.decision else None
+        return json_line(self.frame.index, self.frame.stamp_s, *self.ranking, target_id)
+
+    def picture(self, stages: bool) -> Array:
+        if stages:
+            return draw_stages(self.frame.image, self.scene)
+        target_id = self.decision.target_id if self.decision else 0
+        return draw_priority(canvas(self.frame.image), self.frame.camera, *self.ranking, target_id)
+
+
+def _results(
+    source: Source, task: Task, settings: Settings, arguments: Namespace
+) -> Iterator[_Result]:
+    """Yield each frame's result. Nothing here writes."""
     observer = Observer(task, settings, settings.gaze, settings.head)
-    scenes = observe(read_ahead(source), observer, arguments.stills)
-    first = next(scenes, None)  # a bad input fails here, before anything is written
+    frames = source if source.live else read_ahead(source)  # a live frame must not wait
+    result = None
+    for frame, scene, view in observe(frames, observer, arguments.stills):
+        if result and scene is result.scene:  # the frame only pads the rate
+            result = replace(result, frame=frame)
+        else:
+            objects = scene.objects.records
+            decision = observer.gaze.step(objects, view) if arguments.behaviour else None
+            result = _Result(frame, scene, view, decision)
+        yield result
+
+
+def _save(scanpath: Scanpath, folder: Path) -> None:
+    write_file(folder / TABLE, scanpath.table().encode())
+    if (picture := scanpath.picture()) is not None:
+        write_picture(folder / SCANPATH, picture)
+
+
+def _write(
+    results: Iterator[_Result], source: Source, output: Output, arguments: Namespace
+) -> None:
+    first = next(results, None)  # a bad input fails here, before anything is written
     if first is None:
         raise InputError("it has fewer frames than motion.look_ahead_frames")
-    if is_grey(first[0].image) and task.needs_colour:
+    if is_grey(first.frame.image) and first.scene.task.needs_colour:
         source.note("the images are grey, so the task's colour cannot be seen")
-    if arguments.behaviour:
+    scanpath, artist = Scanpath(), Artist(output.folder, source)
+    files = [] if arguments.no_overlay else [artist.result]
+    if first.decision:
         source.note("a recording's fovea stays at the image's centre, wherever the target is")
-    scanpath, started_s, frames, winners = Scanpath(), time.perf_counter(), 0, 0
-    with ExitStack() as stack:
-        write = stack.enter_context(output.lines(resumable=not source.live))
-        artist = _Artist(output.folder, source, arguments)
+        files += [TABLE, SCANPATH]
+    started_s, frames, winners = time.perf_counter(), 0, 0
+    with output.writing(files, not source.live, source.notes) as add_line, ExitStack() as stack:
         stack.callback(artist.close)
-        if arguments.behaviour:
-            stack.callback(scanpath.save, output.folder)
-        progress = tqdm(chain([first], scenes), total=source.length, disable=None, leave=False)
-        for frame, scene, view in progress:
-            objects, winner, target_id = scene.objects.records, scene.winner_index, None
-            if arguments.behaviour:
-                decision = observer.gaze.step(objects, view)
-                objects, winner = decision.objects, decision.winner_index
-                target_id = decision.target_id
-                scanpath.add(frame, decision, posed=view.angles is not None)
-            write(json_line(frame.index, frame.stamp_s, objects, winner, target_id))
+        if first.decision:
+            stack.callback(_save, scanpath, output.folder)
+        for result in tqdm(chain([first], results), total=source.length, disable=None, leave=False):
+            add_line(result.line())
+            if result.decision:
+                scanpath.add(result.frame, result.decision, posed=result.view.angles is not None)
             if not arguments.no_overlay:
-                artist.draw(frame, scene, objects, winner, target_id or 0)
-            frames, winners = frames + 1, winners + (winner >= 0)
-    if source.damage:
-        source.note(f"{source.damage}; what could be read is kept")
-    output.finish(frames, source.notes)
-    stays = f", {len(scanpath)} fixations" if arguments.behaviour else ""
+                artist.add(result.frame.index, partial(result.picture, arguments.stages))
+            frames, winners = frames + 1, winners + (result.ranking[1] >= 0)
+        if source.damage:
+            source.note(f"{source.damage}; what could be read is kept")
+    stays = f", {len(scanpath)} fixations" if first.decision else ""
     speed = frames / (time.perf_counter() - started_s)
     for note in source.notes:
         print(f"  {note}")
@@ -108,29 +120,39 @@ def _process(
     print(f"  written to {output.folder}")
 
 
+def _distinct(inputs: list[str]) -> list[str]:
+    """Return each input once, however it is spelt."""
+    return list({n if is_device_or_url(n) else os.path.abspath(n): n for n in inputs}.values())
+
+
 def run(arguments: Namespace) -> int:
     """Process each input; go on past a bad one."""
     task, settings = Task.parse(arguments.task), settings_from(arguments)
-    options = {
-        name: getattr(arguments, name)
-        for name in ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
-    }
-    inputs, failures = list(dict.fromkeys(arguments.inputs)), 0
-    folders = folders_for(inputs, user_path(arguments.out))
-    for name, folder in zip(inputs, folders, strict=True):
+    options = {name: getattr(arguments, name) for name in _OPTIONS}
+    texts = {"task.yaml": task.to_yaml(), "config.yaml": settings.to_yaml()}
+    side_files = [user_path(name) for name in (settings.camera.calibration,) if name]
+    inputs, failures = _distinct(arguments.inputs), 0
+    read = files_given(arguments, settings) + side_files
+    for name in inputs:
+        with suppress(OSError):  # it is said below, in its turn
+            read += files_of(name)
+    for name, folder in zip(inputs, folders_for(inputs, user_path(arguments.out)), strict=True):
+        shown = without_password(name)
         try:
-            output = Output(folder, name, task, settings, options, arguments.overwrite)
-            if output.finished and len(inputs) > 1:
-                print(f"{name}: already done")
+            job = Job(name, options, texts, side_files)
+            output = Output(folder, job, read, arguments.overwrite)
+            if len(inputs) > 1 and output.finished:
+                print(f"{shown}: already done")
                 continue
             output.check_free()
             source = open_source(name, settings, arguments.fps, arguments.topic)
-            print(f"{name}:", flush=True)
-            _process(source, output, task, settings, arguments)
+            source.stills = arguments.stills
+            print(f"{shown}:", flush=True)
+            _write(_results(source, task, settings, arguments), source, output, arguments)
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
-            print(f"tva-gaze: {name}: {error}", file=sys.stderr)
+            print(f"tva-gaze: {shown}: {error}", file=sys.stderr)
             failures += 1
         except KeyboardInterrupt:
             print(

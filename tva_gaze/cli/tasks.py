@@ -5,18 +5,19 @@ from argparse import Namespace
 from itertools import count
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ..core.schema import as_number
+from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
 from ..media.frames import Frame
 from ..media.overlay import canvas, draw_priority, label, with_legend
-from ..media.sources import open_source
+from ..media.sources import files_of, open_source, without_password
+from ..media.writing import check_replaceable, write_signed
 from ..model import InputError, Scene, Task
 from ..model.records import centres
 from ..model.tasks.explanation import Reason, explain
-from .footage import observe, settings_from
+from .footage import files_given, observe, settings_from
 
 _RUN_UP_FRAMES = 300  # enough for the longest window, at the highest rate
 
@@ -44,12 +45,12 @@ def _scene_at(arguments: Namespace, task: Task) -> tuple[Frame, Scene]:
                 raise InputError(f"frame {wanted} is missing or cannot be decoded")
         raise InputError(f"frame {wanted} cannot be described: the last is {last}")
     except InputError as error:
-        raise InputError(f"{arguments.input}: {error}") from None
+        raise InputError(f"{without_password(arguments.input)}: {error}") from None
 
 
 def print_task(arguments: Namespace) -> int:
     """Print the file that words expand to."""
-    print(Task.parse(" ".join(arguments.words)).to_yaml(), end="")
+    print(Task.parse(" ".join(arguments.words)).to_yaml(), end="", flush=True)
     return 0
 
 
@@ -57,7 +58,7 @@ def teach(arguments: Namespace) -> int:
     """Print a task for the thing in a box."""
     x, y, width, height = _numbers("--box", arguments.box, "X,Y,W,H")
     _, scene = _scene_at(arguments, Task.from_words("moving"))
-    print(Task.from_example(scene, (x, y, width, height)).to_yaml(), end="")
+    print(Task.from_example(scene, (x, y, width, height)).to_yaml(), end="", flush=True)
     return 0
 
 
@@ -70,6 +71,9 @@ def _print_reasons(reasons: list[Reason]) -> None:
 
 def explain_frame(arguments: Namespace) -> int:
     """Print and draw why some objects of a frame won or lost."""
+    if arguments.out:
+        inputs = files_of(arguments.input) + files_given(arguments, settings_from(arguments))
+        check_replaceable(user_path(arguments.out), inputs)
     frame, scene = _scene_at(arguments, Task.parse(arguments.task))
     objects, winner = scene.objects.records, scene.winner_index
     chosen = {*range(min(arguments.top, len(objects))), winner} - {-1}
@@ -89,7 +93,7 @@ def explain_frame(arguments: Namespace) -> int:
         shares = ", ".join(f"{r.feature} {r.share:.0%}" for r in reasons if r.evidence is not None)
         legend += [f"#{index + 1} {verdict}", f"    weight {one.weight:.2f}: {shares}"]
     unused = (path for n in count(1) if not (path := Path(f"explain-{n}.png")).exists())
-    path = Path(arguments.out) if arguments.out else next(unused)
-    path.write_bytes(cv2.imencode(".png", with_legend(picture, legend))[1].tobytes())
+    path = user_path(arguments.out) if arguments.out else next(unused)
+    write_signed(path, with_legend(picture, legend))
     print(f"\nDrawn in {path}")
     return 0

@@ -8,11 +8,42 @@ import yaml
 
 from .errors import InputError
 
-MAX_BYTES = 1 << 17
+MAX_BYTES = 1 << 18
+_MAX_VALUES = 40_000
+_MAX_DIGITS = 400
 
 
 class _Loader(yaml.SafeLoader):
-    """Folds the case of keys, and refuses a repeated key instead of dropping the first."""
+    """Folds the case of keys, refuses a repeated key, and counts an alias as all it stands for."""
+
+    def __init__(self, text: str | bytes) -> None:
+        super().__init__(text)
+        self._values = self._characters = 0
+        self._sizes: dict[yaml.Node, tuple[int, int]] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        alias, before = self.check_event(yaml.AliasEvent), (self._values, self._characters)
+        node: Any = super().compose_node(parent, index)
+        if alias:  # one inside its own anchor has no end
+            values, characters = self._sizes.get(node, (_MAX_VALUES, 0))
+        elif isinstance(node, yaml.ScalarNode):
+            # JSON escapes an emoji as two halves, which PyYAML leaves apart.
+            halves = node.value.encode("utf-16", "surrogatepass")
+            node.value = halves.decode("utf-16", "surrogatepass")
+            values, characters = 1, len(node.value)
+            if node.tag.endswith((":int", ":float")) and characters > _MAX_DIGITS:
+                raise InputError(f"has a number of more than {_MAX_DIGITS} digits")
+        else:
+            values, characters = 1, 0
+        self._values += values
+        self._characters += characters
+        if self._values > _MAX_VALUES or self._characters > MAX_BYTES:
+            raise InputError(
+                f"is too large: over {_MAX_VALUES} values or {MAX_BYTES >> 10} KiB, "
+                "with any aliases written out"
+            )
+        self._sizes.setdefault(node, (self._values - before[0], self._characters - before[1]))
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         written = set()
@@ -37,6 +68,8 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         raise InputError(f"{source} is larger than {MAX_BYTES >> 10} KiB")
     try:
         return yaml.load(text, _Loader)
+    except InputError as error:
+        raise InputError(f"{source} {error}") from None
     except Exception as error:  # on a tag such as `!!bool x`, PyYAML fails in many ways
         raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
 

@@ -1,26 +1,36 @@
 """Messages out of bag files, also when a recorder died before it wrote the index."""
 
 import bz2
+import shutil
+import struct
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 import apsw
 import lz4.frame
+import zstandard
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
 from natsort import natsorted
 from rosbags import rosbag1, rosbag2
-from rosbags.rosbag1.reader import Header, RecordType, read_uint32
 from rosbags.typesys import Stores, get_typestore
 
 from ..core.errors import InputError
 
 _typestore = cache(get_typestore)
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MAX_UNPACKED_BYTES = 1 << 28  # of a message, or of a ROS 1 bag's chunk
+_ROS1_MESSAGE, _ROS1_CHUNK, _ROS1_CONNECTION = b"\2", b"\5", b"\7"  # "op" in format 2.0
+_ROS1_UNPACKERS: dict[bytes, Any] = {
+    b"bz2": bz2.BZ2Decompressor,
+    b"lz4": lz4.frame.LZ4FrameDecompressor,
+}
 
 
 class Record(NamedTuple):
@@ -39,7 +49,11 @@ class Record(NamedTuple):
         try:
             if self.ros1:
                 return _typestore(Stores.ROS1_NOETIC).deserialize_ros1(self.data, kind)
-            return _typestore(Stores.ROS2_HUMBLE).deserialize_cdr(self.data, kind)
+            data = self.data
+            if data[:4] == _ZSTD_MAGIC:  # only metadata.yaml would have said so
+                unpacked = zstandard.ZstdDecompressor().stream_reader(data)
+                data = unpacked.read(_MAX_UNPACKED_BYTES)
+            return _typestore(Stores.ROS2_HUMBLE).deserialize_cdr(data, kind)
         except Exception as error:  # generated code, which fails in many ways
             raise InputError(f"the message is malformed ({error})") from None
 
@@ -75,28 +89,44 @@ def _scan_sqlite(path: Path) -> Iterator[Record]:
         yield Record(name, _kind(kind), logged / 1e9, data, ros1=False)
 
 
+def _ros1_block(stream: BinaryIO) -> bytes:
+    """Read a length, and that many bytes."""
+    (size,) = struct.unpack("<I", stream.read(4))
+    data = stream.read(min(size, _MAX_UNPACKED_BYTES))
+    if len(data) < size:
+        raise EOFError("the file ends inside a record")
+    return data
+
+
+def _ros1_fields(block: bytes) -> dict[bytes, bytes]:
+    """Split a header into its fields, each a block of the form name=value."""
+    stream, fields = BytesIO(block), {}
+    while stream.tell() < len(block):
+        name, _, value = _ros1_block(stream).partition(b"=")
+        fields[name] = value
+    return fields
+
+
 def _ros1_records(
-    stream: BinaryIO, end: int, topics: dict[int, tuple[str, str]]
+    stream: BinaryIO, end: int, topics: dict[bytes, tuple[str, str]]
 ) -> Iterator[Record]:
+    """Walk the records of the published format: rosbags reads only bags that have their index."""
     while stream.tell() < end:
-        header = Header.read(stream)
-        operation, size = header.get_uint8("op"), read_uint32(stream)
-        packing = header.get_string("compression") if operation == RecordType.CHUNK else ""
-        if packing == "none":
-            continue  # its records follow in place
-        data = stream.read(size)
-        if len(data) < size:
-            raise EOFError("the file ends inside a record")
-        if packing:
-            data = {"bz2": bz2, "lz4": lz4.frame}[packing].decompress(data)
+        header = _ros1_fields(_ros1_block(stream))
+        operation = header[b"op"]
+        if operation == _ROS1_CHUNK and header[b"compression"] == b"none":
+            stream.read(4)  # its length, which is 0 if it was never closed; its records follow
+            continue
+        data = _ros1_block(stream)
+        if operation == _ROS1_CHUNK:
+            data = _ROS1_UNPACKERS[header[b"compression"]]().decompress(data, _MAX_UNPACKED_BYTES)
             yield from _ros1_records(BytesIO(data), len(data), topics)
-        elif operation == RecordType.CONNECTION:
-            kind = Header.read(BytesIO(size.to_bytes(4, "little") + data)).get_string("type")
-            topics[header.get_uint32("conn")] = header.get_string("topic"), kind
-        elif operation == RecordType.MSGDATA:
-            yield Record(
-                *topics[header.get_uint32("conn")], header.get_time("time") / 1e9, data, ros1=True
-            )
+        elif operation == _ROS1_CONNECTION:
+            kind = _ros1_fields(data)[b"type"].decode()
+            topics[header[b"conn"]] = header[b"topic"].decode(), kind
+        elif operation == _ROS1_MESSAGE:
+            sec, nanosec = struct.unpack("<II", header[b"time"])
+            yield Record(*topics[header[b"conn"]], sec + nanosec / 1e9, data, ros1=True)
 
 
 def _scan_ros1(path: Path) -> Iterator[Record]:
@@ -118,11 +148,13 @@ class Storage:
         self.counts: Counter[tuple[str, str]] = Counter()
         """Messages by topic and type."""
         self._indexed = False
+        self._scratch: TemporaryDirectory[str] | None = None
         with suppress(Exception), self._reader() as reader:  # whatever is wrong, the scan says
             for connection in reader.connections:
                 self.counts[connection.topic, _kind(connection.msgtype)] += connection.msgcount
             self._indexed = True
         if not self._indexed:
+            self._files = self._storage_files()
             self.counts = Counter((record.topic, record.kind) for record in self._scan())
             if self.damage and not self.counts:
                 raise InputError(self.damage)
@@ -131,14 +163,30 @@ class Storage:
         ros1 = self._path.suffix.lower() == ".bag"
         return (rosbag1 if ros1 else rosbag2).Reader(self._path)
 
-    def _scan(self) -> Iterator[Record]:
-        files = natsorted(self._path.iterdir()) if self._path.is_dir() else [self._path]
-        files = [file for file in files if file.suffix.lower() in _SCANNERS]
+    def _storage_files(self) -> list[Path]:
+        """List the files to scan. Those compressed whole are unpacked, as far as they go."""
+        listed = natsorted(self._path.iterdir()) if self._path.is_dir() else [self._path]
+        plain = {file.name.removesuffix(".zstd"): file for file in listed}
+        plain |= {file.name: file for file in listed if file.name in plain}
+        files = {Path(n): file for n, file in plain.items() if Path(n).suffix.lower() in _SCANNERS}
         if not files:
             self.damage = "the bag's storage files are missing or cannot be unpacked"
-        elif len({file.stem.rstrip("0123456789") for file in files}) > 1:
-            raise InputError(f"the folder holds several bags: name one, such as {files[0]}")
-        for file in files:
+        elif len({name.stem.rstrip("0123456789") for name in files}) > 1:
+            raise InputError(f"the folder holds several bags: name one, such as {min(files)}")
+        for name, file in files.items():
+            if file.suffix == ".zstd":
+                self._scratch = self._scratch or TemporaryDirectory()
+                files[name] = self._scratch.name / name
+                with (
+                    suppress(zstandard.ZstdError),  # the scan meets the early end
+                    zstandard.open(file) as packed,
+                    files[name].open("wb") as unpacked,
+                ):
+                    shutil.copyfileobj(packed, unpacked)
+        return list(files.values())
+
+    def _scan(self) -> Iterator[Record]:
+        for file in self._files:
             try:
                 yield from _SCANNERS[file.suffix.lower()](file)
             except Exception as error:  # each library has its own ways to fail on broken data

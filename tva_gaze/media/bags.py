@@ -1,10 +1,12 @@
 """A bag's images, with their calibration and the head's angles."""
 
+import re
 import shlex
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
@@ -12,39 +14,46 @@ from ..core.errors import InputError
 from ..head.joints import JointHistory
 from ..settings import Settings, info_topic_beside
 from .frames import Frame, Source
-from .images import decode
 from .timing import CaptureClock, seconds
 
 try:
     from .bag_storage import Record, Storage
 except ImportError as error:
-    raise InputError(f"reading bags needs `pip install rosbags mcap` ({error})") from None
+    raise InputError(f"reading bags needs `pip install rosbags mcap apsw` ({error})") from None
 
 _IMAGES = ("sensor_msgs/Image", "sensor_msgs/CompressedImage")
 _MAX_WAITING = 16  # frames held back until the joint states have caught up
 _OWN_TOPICS = ("/overlay",)
+_CALIBRATIONS = re.compile("Camera(Info|Calibration)$")
+
+
+def _nearest(topic: str, others: set[str]) -> set[str]:
+    """Return those of `others` that share the most leading names with a topic."""
+    shared = {o: len(commonpath([t.strip("/") for t in (topic, o)])) for o in others}
+    return {other for other in others if shared[other] == max(shared.values())}
 
 
 class Bag(Source):
     """One camera of a ROS 1 or ROS 2 bag."""
 
     def __init__(self, path: Path, settings: Settings, topic: str = "") -> None:
-        super().__init__(settings)
         self._settings, self._storage = settings, Storage(path)
         self._topic = self._choose_images(topic)
+        super().__init__(settings, self._topic)
         self.length = sum(n for (name, _), n in self._storage.counts.items() if name == self._topic)
         self._joint_topics = self._topics("sensor_msgs/JointState")
         if settings.topics.joint_states in self._joint_topics:
             self._joint_topics = [settings.topics.joint_states]
-        infos = self._topics("sensor_msgs/CameraInfo")
-        named = settings.topics.camera_info or info_topic_beside(self._topic)
-        alone = len(infos) == 1 == len(self._topics(*_IMAGES))
-        self._info_topic = infos[0] if alone else named
         self.note(f"reading {self._topic}")
-        # The first image may come before its calibration.
-        for record in islice(self._storage.records({self._info_topic} & set(infos)), 1):
-            with suppress(InputError):
-                self._cameras.offer(record.read())
+        self._info_topic = self._choose_info()
+        if info := self._first(self._info_topic):  # the first image may come before it
+            self._cameras.offer(info)
+        offered = sorted({t for t, kind in self._storage.counts if _CALIBRATIONS.search(kind)})
+        if offered and not self._cameras.calibration:
+            self.note(
+                f"the calibration on {', '.join(offered)} is not used: choose a CameraInfo "
+                "with --set topics.camera_info=TOPIC, or give --camera-info FILE"
+            )
         logged = [record.logged_s for record in islice(self._storage.records([self._topic]), 16)]
         if logged[1:] and logged[-1] > logged[0]:
             self.rate_hz = (len(logged) - 1) / (logged[-1] - logged[0])
@@ -53,6 +62,32 @@ class Bag(Source):
         return sorted(
             t for (t, kind), count in self._storage.counts.items() if count and kind in kinds
         )
+
+    def _first(self, topic: str) -> Any:
+        """Return a topic's first readable message, or None."""
+        for record in islice(self._storage.records([topic]), _MAX_WAITING) if topic else ():
+            with suppress(InputError):
+                return record.read()
+        return None
+
+    def _frame_id(self, topic: str) -> str:
+        return message.header.frame_id.strip("/") if (message := self._first(topic)) else ""
+
+    def _choose_info(self) -> str:
+        """Return the CameraInfo topic that belongs to the images, or "" if none clearly does."""
+        infos, given = self._topics("sensor_msgs/CameraInfo"), self._settings.topics.camera_info
+        wanted = (given or info_topic_beside(self._topic)).strip("/")
+        named = [topic for topic in infos if topic.strip("/") == wanted]
+        if named or given:
+            return named[0] if named else ""
+        images = [t for t in self._topics(*_IMAGES) if not t.endswith(_OWN_TOPICS)]
+        camera, *others = (t.removesuffix("/compressed") for t in (self._topic, *images))
+        owners = {info: _nearest(info, {camera, *others}) for info in infos}
+        near = _nearest(camera, {info for info in infos if camera in owners[info]})
+        if len(near) != 1 or owners[min(near)] != {camera}:  # the names do not tell
+            frame_id = self._frame_id(self._topic)
+            near = {info for info in near if frame_id and self._frame_id(info) == frame_id}
+        return min(near) if len(near) == 1 else ""
 
     def _choose_images(self, wanted: str) -> str:
         topics = self._topics(*_IMAGES)
@@ -118,7 +153,7 @@ class Bag(Source):
         joints, clock = JointHistory(settings.head), CaptureClock(settings.camera.stamp_offset_s)
         for index, stamp_s, message in self._stamped(joints, clock):
             try:
-                image = decode(message)
+                image = self._decoder.message(message)
             except InputError as error:
                 self._skip(f"frame {index}", error)
             else:

@@ -1,6 +1,7 @@
 """A frame, and what every kind of footage shares."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..core.errors import InputError
@@ -10,7 +11,8 @@ from ..model.camera import Camera, check_size
 from ..model.records import Array
 from ..settings import Settings
 from .calibration import CameraFinder
-from .timing import MAX_RATE_HZ, MIN_RATE_HZ
+from .images import Decoder
+from .timing import MAX_RATE_HZ, MIN_RATE_HZ, Padding
 
 _DEFAULT_RATE_HZ = 30.0
 
@@ -25,12 +27,14 @@ class Frame:
     image: Array
     camera: Camera
     angles: Vector | None = None
+    padding: bool = False
+    """It is a copy of the frame before, sent to keep up a rate."""
 
 
 class Source:
     """Iterate over it for frames. What it assumed or met on the way gathers in `notes`."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, image_topic: str = "") -> None:
         self.notes: list[str] = []
         self.length: int | None = None
         self.rate_hz = _DEFAULT_RATE_HZ
@@ -39,7 +43,13 @@ class Source:
         """Why the input ended early, if it did."""
         self.skipped = 0
         self._first_error = ""
-        self._cameras = CameraFinder(settings.camera, self.note)
+        self.stills = False
+        """Set it if the frames are unrelated."""
+        self.warn: Callable[[str], object] = lambda text: print(text, file=sys.stderr, flush=True)
+        """Told at once when a live input is lost, or back."""
+        self._cameras = CameraFinder(settings.camera.for_topic(image_topic), self.note)
+        self._decoder = Decoder(settings.camera.bit_depth, self.note)
+        self._padding = Padding()
 
     def note(self, text: str) -> None:
         """Add a note, once."""
@@ -56,7 +66,12 @@ class Source:
         self, index: int, stamp_s: float, image: Array, angles: Vector | None = None
     ) -> Frame:
         check_size(*image.shape[1::-1])
-        return Frame(index, stamp_s, image, self._cameras(*image.shape[1::-1]), angles)
+        camera, padding = self._cameras(*image.shape[1::-1]), False
+        if self.stills:
+            self._decoder.reset()
+        elif padding := self._padding(image, stamp_s):
+            self.note("some frames are copies of the one before, and get its result")
+        return Frame(index, stamp_s, image, camera, angles, padding)
 
     def _skip(self, where: str, error: Exception) -> None:
         self.skipped += 1

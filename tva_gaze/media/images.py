@@ -11,6 +11,7 @@ import numpy as np
 from ..core.errors import InputError, unknown
 from ..model.camera import check_size
 from ..model.records import Array
+from .pictures import NotAPictureError, read_picture
 
 _COLOURS = {
     "rgb": (3, cv2.COLOR_RGB2BGR),
@@ -38,6 +39,8 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
 """Bits, channels and the conversion to BGR."""
 _PLAIN = {1: "mono{}", 2: "{}UC2", 3: "bgr{}", 4: "bgra{}"}  # the PyPI port reads 16UC as 8 bits
 _DEPTH = ("16uc1", "32fc1")
+_SENSOR_BITS = (10, 12, 14, 16)
+_START_CODES = (b"\0\0\1", b"\0\0\0\1")  # of H.264 and H.265
 # BT.601 with studio range, as OpenCV's conversions of the other YUV layouts assume.
 _YUV_TO_BGR = np.array(
     [[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]]
@@ -60,13 +63,6 @@ def _rows(data: Array, height: int, step: int, used: int) -> Array:
     if len(data) < step * (height - 1) + used:
         raise InputError(f"the image holds {len(data)} bytes, but its size needs {step * height}")
     return np.ascontiguousarray(np.ndarray((height, used), np.uint8, data, strides=(step, 1)))
-
-
-def _to_8_bits(image: Array) -> Array:
-    if image.dtype == np.uint8:
-        return image
-    twelve_bits = cv2.norm(image, cv2.NORM_INF) < 4096  # sensors leave the top bits empty
-    return cv2.convertScaleAbs(image, alpha=255 / (4095 if twelve_bits else 65535))
 
 
 def _decode_raw(message: Any) -> Array:
@@ -95,42 +91,80 @@ def _decode_raw(message: Any) -> Array:
         is_bigendian=0,
         data=rows.reshape(-1),
     )
-    image = _to_8_bits(_bridge()(plain).reshape((lines, width, channels)[: 2 + (channels > 1)]))
+    image = _bridge()(plain).reshape((lines, width, channels)[: 2 + (channels > 1)])
     if encoding == "nv24":
         chroma = _rows(data[message.step * height :], height, 2 * message.step, 2 * width)
         return cv2.transform(cv2.merge([image, chroma.reshape(height, width, 2)]), _YUV_TO_BGR)
     return image if conversion is None else cv2.cvtColor(image, conversion)
 
 
-def decode_file(data: bytes, flags: int = cv2.IMREAD_COLOR) -> Array:
-    """Decode the bytes of a picture file."""
-    if data[:2] == b"\xff\xd8" and data.rfind(b"\xff\xd9") < max(data.rfind(b"\xff\xda"), 0):
-        raise InputError("the JPEG is truncated")  # OpenCV would fill the rest with grey
-    try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    except cv2.error:
-        image = None
-    if image is None or image.dtype not in (np.uint8, np.uint16):
-        raise InputError("the data is not a picture that can be decoded")
-    check_size(image.shape[1], image.shape[0])
-    return _to_8_bits(image)
+class Decoder:
+    """Decodes one camera's images, and says through `report` what it had to assume.
 
+    Sensors leave the top of 16 bits empty. Unless `bit_depth` gives their number, it is the
+    least that has held every value so far, so that a dark frame is not brightened.
+    """
 
-def _decode_compressed(message: Any) -> Array:
-    stated = message.format.lower()
-    original = stated.partition(";")[0].strip()
-    if "compresseddepth" in stated or "zstd" in stated or original in _DEPTH:
-        raise InputError(f"format {message.format!r} is depth or raw data, not a picture")
-    image = decode_file(bytes(message.data), cv2.IMREAD_UNCHANGED)
-    if image.ndim == 2:
-        bayer = original.startswith("bayer") and original in ENCODINGS
-        return cv2.cvtColor(image, ENCODINGS[original][2]) if bayer else image
-    return cv2.cvtColor(image, cv2.COLOR_RGBA2BGR) if "compressed rgb" in stated else image[..., :3]
+    def __init__(self, bit_depth: int = 0, report: Callable[[str], None] = lambda _: None) -> None:
+        self._given_bits, self._report = bit_depth, cache(report)  # each text once
+        self._bits = 0
+
+    def reset(self) -> None:
+        """Take the next image to be another camera's."""
+        self._bits = 0
+
+    def to_8_bits(self, image: Array) -> Array:
+        """Scale an image of 16 bits; return one of 8 as it is."""
+        if image.dtype == np.uint8:
+            return image
+        if not self._given_bits:
+            needed = max(int(image.max()).bit_length(), self._bits)
+            self._bits = next(bits for bits in _SENSOR_BITS if bits >= needed)
+            if self._bits < 16:
+                self._report(f"taking {self._bits} of the 16 bits to be used: see camera.bit_depth")
+        return cv2.convertScaleAbs(image, alpha=255 / (2 ** (self._given_bits or self._bits) - 1))
+
+    def file(self, data: bytes) -> Array:
+        """Decode the bytes of a picture file to BGR."""
+        image = self.to_8_bits(read_picture(data, upright=True))
+        return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
+
+    def message(self, message: Any) -> Array:
+        """Decode anything with the fields of `sensor_msgs/Image` or `CompressedImage`."""
+        compressed = hasattr(message, "format")
+        return self.to_8_bits(self._compressed(message) if compressed else _decode_raw(message))
+
+    def _compressed(self, message: Any) -> Array:
+        stated, data = message.format.lower(), bytes(message.data)
+        original = stated.partition(";")[0].strip()
+        if "compresseddepth" in stated or "zstd" in stated or original in _DEPTH:
+            raise InputError(f"format {message.format!r} is depth or raw data, not a picture")
+        try:
+            image = read_picture(data, upright=False)
+        except NotAPictureError:
+            kind = "H.264 or H.265 video, " * data.startswith(_START_CODES)
+            raise InputError(
+                f"the data of format {message.format[:64]!r} is {kind}not a picture: "
+                "JPEG and PNG can be read"
+            ) from None
+        if image.ndim == 3:
+            return cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if "compressed rgb" in stated else image
+        if not (original.startswith("bayer") and original in ENCODINGS):
+            return image
+        if "jpeg compressed mono" in stated:
+            self._report("image_transport has made the Bayer images grey: only PNG keeps colour")
+            return image
+        return cv2.cvtColor(image, ENCODINGS[original][2])
 
 
 def decode(message: Any) -> Array:
-    """Decode anything with the fields of `sensor_msgs/Image` or `CompressedImage`."""
-    return _decode_compressed(message) if hasattr(message, "format") else _decode_raw(message)
+    """Decode an image message that stands alone."""
+    return Decoder().message(message)
+
+
+def decode_file(data: bytes) -> Array:
+    """Decode a picture file that stands alone."""
+    return Decoder().file(data)
 
 
 def is_grey(image: Array) -> bool:

@@ -14,15 +14,17 @@ from ..model.scene import Scene
 from ..model.static.rings import place_rings
 
 MAX_WIDTH = 1280
+_MAX_HEIGHT = 1920
 WINNER, TARGET, DYNAMIC = (60, 255, 60), (255, 0, 255), (0, 210, 255)
 _WHITE = (255, 255, 255)
 _PANEL_WIDTH = 480
 
 
 def canvas(image: Array, width: int = MAX_WIDTH) -> Array:
-    """Return a BGR copy to draw on, at most `width` and at least 320 pixels wide."""
-    wide = max(min(image.shape[1], width), 320)
-    image = cv2.resize(image, (wide, round(image.shape[0] * wide / image.shape[1])))
+    """Return a BGR copy to draw on, 320 to `width` pixels wide unless that makes it too high."""
+    aspect = image.shape[1] / image.shape[0]
+    wide = min(max(min(image.shape[1], width), 320), round(_MAX_HEIGHT * aspect))
+    image = cv2.resize(image, (wide, max(round(wide / aspect), 2)))
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
 
 

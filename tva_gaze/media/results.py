@@ -2,7 +2,7 @@
 
 import csv
 from dataclasses import dataclass
-from pathlib import Path
+from io import StringIO
 
 import cv2
 import numpy as np
@@ -88,12 +88,15 @@ class Scanpath:
                 self._fixations.append(_Fixation(target, frame.index, stamp_s, stamp_s, angles))
                 self._open_id = target.id
 
-    def save(self, folder: Path) -> None:
-        """Write fixations.csv and scanpath.png."""
-        with (folder / "fixations.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([_COLUMNS, *(stay.row() for stay in self._fixations)])
-        if self._picture is not None:
-            cv2.imwrite(str(folder / "scanpath.png"), self._drawn(self._picture))
+    def table(self) -> str:
+        """Return the text of fixations.csv."""
+        text = StringIO()
+        csv.writer(text).writerows([_COLUMNS, *(stay.row() for stay in self._fixations)])
+        return text.getvalue()
+
+    def picture(self) -> Array | None:
+        """Return the first frame with the scanpath drawn on it."""
+        return None if self._picture is None else self._drawn(self._picture.copy())
 
     def _drawn(self, picture: Array) -> Array:
         stays = self._fixations[:_MAX_DRAWN]

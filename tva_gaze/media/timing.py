@@ -1,9 +1,16 @@
-"""Capture times from stamps that may be zero, repeated or missing."""
+"""When frames were captured: stamps may be zero, repeated or missing, and pictures sent twice."""
 
 from collections import deque
 from statistics import median
 
+import cv2
+
+from ..model.records import Array
+
 MIN_RATE_HZ, MAX_RATE_HZ = 2.5, 240.0
+_CODEC_NOISE = 12  # grey levels by which a lossy codec's copy of a picture may differ from it
+_COPY_SHARE = 0.2  # the same, as a share of the change that the picture itself brought
+_RHYTHM_FRAMES = 6  # new pictures; 25 Hz padded to 30 repeats every fifth
 
 
 def seconds(stamp: object) -> float:
@@ -41,3 +48,32 @@ class CaptureClock:
                 self.lost += round(step_s / period_s) - 1
         self._stamp_s, self._time_s, self.frames = stamp_s, time_s, self.frames + 1
         return time_s
+
+
+class Padding:
+    """Tells the copies that pad a slow camera up to a faster rate; they would hide its motion.
+
+    A scene that stands still gives copies too. So they count as padding only in the rhythm
+    in which new pictures have lately come.
+    """
+
+    def __init__(self) -> None:
+        self._picture: Array | None = None
+        self._stamp_s = self._change = 0.0
+        self._copies = 0
+        self._runs: deque[int] = deque([0], maxlen=_RHYTHM_FRAMES)
+
+    def __call__(self, image: Array, stamp_s: float) -> bool:
+        """Take the next frame; return whether it only pads."""
+        small = image[: len(image) // 4 * 4, : image.shape[1] // 4 * 4]
+        for _ in range(2):  # halving is OpenCV's fast case
+            small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        change, recent = 0.0, 0 <= stamp_s - self._stamp_s <= 1 / MIN_RATE_HZ
+        if self._picture is not None and self._picture.shape == small.shape:
+            change = cv2.norm(small, self._picture, cv2.NORM_INF)
+            if change <= min(_CODEC_NOISE, _COPY_SHARE * self._change):
+                self._copies += 1
+                return recent and max(self._runs) > 0 and self._copies <= max(self._runs) + 1
+        self._runs.append(self._copies if recent else 0)
+        self._picture, self._stamp_s, self._change, self._copies = small, stamp_s, change, 0
+        return False

@@ -1,35 +1,51 @@
 """Writing pictures as a video."""
 
+from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import cv2
 
-from ..core.errors import InputError
 from ..model.records import Array
+from .writing import writing
+
+_QUALITY = {"qmin": "3", "qmax": "3"}
 
 
 class VideoWriter:
-    """An MP4 file that takes the size of its first picture."""
+    """An MPEG-4 file that takes the size of its first picture. A failed write raises `OSError`."""
 
     def __init__(self, path: Path, rate_hz: float) -> None:
-        self._path, self._rate_hz = path, min(max(round(rate_hz, 2), 1), 240)
-        self._writer: cv2.VideoWriter | None = None
-        self._size = (0, 0)
+        self._path, self._rate = path, Fraction(round(min(max(rate_hz, 1), 240) * 100), 100)
+        self._av: Any = None
+        self._container: Any = None
+        self._stream: Any = None
+        self._size, self._count = (0, 0), 0
+
+    def _open(self, width: int, height: int) -> None:
+        from .ffmpeg import av  # noqa: PLC0415 (optional under colcon)
+
+        self._av, self._container = av, av.open(f"file:{self._path.absolute()}", "w")
+        self._stream = self._container.add_stream("mpeg4", self._rate, options=_QUALITY)
+        codec = self._stream.codec_context
+        codec.width, codec.height = self._size = width // 2 * 2, height // 2 * 2
+        codec.thread_count = 1  # the same bytes on every machine
 
     def write(self, picture: Array) -> None:
         """Append a BGR picture."""
-        if self._writer is None:
-            self._size = picture.shape[1] // 2 * 2, picture.shape[0] // 2 * 2
-            self._writer = cv2.VideoWriter(
-                str(self._path), cv2.VideoWriter_fourcc(*"mp4v"), self._rate_hz, self._size
-            )
-            if not self._writer.isOpened():
-                raise InputError(f"cannot write the video {self._path}")
-        self._writer.write(
-            picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size)
-        )
+        with writing(self._path):
+            if self._container is None:
+                self._open(*picture.shape[1::-1])
+            size = self._size
+            picture = picture if picture.shape[1::-1] == size else cv2.resize(picture, size)
+            planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+            frame = self._av.VideoFrame.from_ndarray(planes, "yuv420p")
+            frame.pts, self._count = self._count, self._count + 1
+            self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:
         """Finish the file."""
-        if self._writer is not None:
-            self._writer.release()
+        container, self._container = self._container, None
+        if container is not None:
+            with writing(self._path), container:
+                container.mux(self._stream.encode())
