@@ -8,7 +8,7 @@ import cv2
 from ..model.records import Array
 
 MIN_RATE_HZ, MAX_RATE_HZ = 2.5, 240.0
-_CODEC_NOISE = 12  # grey levels by which a lossy codec's copy of a picture may differ from it
+_CODEC_NOISE = 32  # grey levels by which a lossy codec's copy of a picture may differ from it
 _COPY_SHARE = 0.2  # the same, as a share of the change that the picture itself brought
 _RHYTHM_FRAMES = 6  # new pictures; 25 Hz padded to 30 repeats every fifth
 

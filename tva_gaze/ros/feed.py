@@ -10,8 +10,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ..media.calibration import CameraFinder
-from ..media.images import decode
-from ..media.timing import MIN_RATE_HZ, CaptureClock
+from ..media.images import Decoder
+from ..media.timing import MIN_RATE_HZ, CaptureClock, Padding
 from ..model.camera import Camera
 from ..model.pyramid import Pyramid
 from ..model.records import Array
@@ -79,9 +79,10 @@ class CameraFeed:
         self.active = active
         self.topic = node.resolve_topic_name(settings.image_topic)
         self.info_topic = node.resolve_topic_name(settings.info_topic)
-        report = report or (node.get_logger().warning if active else lambda _: None)
-        self.cameras = CameraFinder(settings.camera.for_topic(self.topic), report)
+        log = node.get_logger().warning if active else lambda _: None
+        self.cameras = CameraFinder(settings.camera.for_topic(self.topic), report or log)
         self.clock = CaptureClock(settings.camera.stamp_offset_s)
+        self._decoder, self._padding = Decoder(settings.camera.bit_depth, log), Padding()
         self.format = ""
         self.reliable: bool | None = None
         self._images: Inbox | None = None
@@ -150,7 +151,9 @@ class CameraFeed:
             return
         stamp_s = self.clock(message.header.stamp_s, self._node.now_s())
         self.format = message.format if hasattr(message, "format") else message.encoding
-        image = decode(message)
+        image = self._decoder.message(message)
+        if self._padding(image, stamp_s):
+            return
         shot = Shot(message.header, stamp_s, image, self.cameras(image.shape[1], image.shape[0]))
         for listener in self.listeners:
             listener(shot)
