@@ -110,6 +110,9 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     idle_s, _ = _command(
         "run", _write(folder / "short.mp4", "video", frames, 6), "--out", folder / "short"
     )
+    cv2.imwrite(str(folder / "one.jpg"), frames[0])
+    picture_s, _ = _command("run", folder / "one.jpg", "--out", folder / "one", "--task", "red")
+    yield ["`run`, one picture", picture_s, "", "", ""]
     yield ["`run`, 6 frames: the start-up", idle_s, "", "", ""]
     yield run("`run --no-overlay`, video", video, _FRAMES, "--no-overlay")
     yield run("`run`, video", video, _FRAMES)

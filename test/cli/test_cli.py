@@ -46,6 +46,7 @@ def video(tmp_path):
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "frames").mkdir()
+    (tmp_path / "frames/metadata.yaml").write_text("place: the garden")
     for index, frame in enumerate(FRAMES):
         cv2.imwrite(f"frames/f{index}.PNG", frame)
     return "frames"

@@ -180,7 +180,8 @@ def test_one_process_at_a_time_has_a_folder(capsys):
     ],
 )
 def test_a_disk_that_fills_at_the_last_byte_is_an_error(capsys, arguments, name):
-    arguments = [*arguments, "--set", "retina.layer=4", "--set", "retina.orientation_layers=3"]
+    if name != "attention.jsonl":  # keep that one the smaller file
+        arguments = [*arguments, "--set", "retina.layer=4", "--set", "retina.orientation_layers=3"]
     assert run(*arguments, "--out", "whole") == 0
     with room_for(Path("whole", name).stat().st_size - 1):
         assert run(*arguments, "--out", "out") == 1

@@ -19,7 +19,7 @@ from ..gaze.selection import Decision
 from ..gaze.view import View
 from ..media.frames import Frame, Source
 from ..media.images import is_grey
-from ..media.overlay import canvas, draw_priority, draw_stages
+from ..media.overlay import MAX_WIDTH, canvas, draw_priority, draw_stages
 from ..media.results import Scanpath, json_line
 from ..media.sources import files_of, is_device_or_url, open_source, without_password
 from ..media.writing import write_file, write_picture
@@ -59,7 +59,11 @@ class _Result:
         if stages:
             return draw_stages(self.frame.image, self.scene)
         target_id = self.decision.target_id if self.decision else 0
-        return draw_priority(canvas(self.frame.image), self.frame.camera, *self.ranking, target_id)
+        width = self.frame.camera.width
+        while width > MAX_WIDTH:  # halving is OpenCV's fast case
+            width //= 2
+        picture = canvas(self.frame.image, width)
+        return draw_priority(picture, self.frame.camera, *self.ranking, target_id)
 
 
 def _results(

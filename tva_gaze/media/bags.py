@@ -48,6 +48,7 @@ class Bag(Source):
         self._info_topic = self._choose_info()
         if info := self._first(self._info_topic):  # the first image may come before it
             self._cameras.offer(info)
+            self.note(f"found a calibration on {self._info_topic}")
         offered = sorted({t for t, kind in self._storage.counts if _CALIBRATIONS.search(kind)})
         if offered and not self._cameras.calibration:
             self.note(

@@ -14,7 +14,7 @@ from .pictures import MAX_FILE_BYTES
 from .streams import Stream, webcam
 
 PICTURES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-_BAGS = {".bag", ".db3", ".mcap", ".active", ".zstd"}
+_BAGS = {".bag", ".db3", ".mcap", ".active"}
 
 
 class Pictures(Source):
@@ -49,8 +49,12 @@ def without_password(name: str) -> str:
     return re.sub(r"(?<=://)[^/]*@", "", name)
 
 
+def _is_storage(file: Path) -> bool:
+    return Path(file.name.removesuffix(".zstd")).suffix.lower() in _BAGS
+
+
 def _is_bag(file: Path) -> bool:
-    return file.name == "metadata.yaml" or file.suffix.lower() in _BAGS
+    return file.name == "metadata.yaml" or _is_storage(file)
 
 
 def files_of(name: str) -> list[Path]:
@@ -63,7 +67,8 @@ def files_of(name: str) -> list[Path]:
         return [path] if path.is_file() else []
     files = sorted(p for p in folder.iterdir() if not p.name.startswith(".") and not p.is_dir())
     pictures = [file for file in files if file.suffix.lower() in PICTURES]
-    return natsorted([*filter(_is_bag, files)] or pictures, alg=ns.PATH | ns.IGNORECASE)
+    bag = not pictures or any(map(_is_storage, files))
+    return natsorted(filter(_is_bag, files) if bag else pictures, alg=ns.PATH | ns.IGNORECASE)
 
 
 def open_source(
