@@ -1,5 +1,6 @@
 """Video files and URLs, through FFmpeg."""
 
+import math
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache, partial
@@ -65,10 +66,17 @@ class _Converter:
     """Turns one stream's frames into upright BGR, of 16 bits if they are."""
 
     def __init__(self, stream: Any) -> None:
-        # Where the turn stands depends on the release: here until PyAV 13, later on each frame.
-        turn_deg = getattr(stream, "side_data", {}).get("DISPLAYMATRIX")
-        self._turn_deg = turn_deg or -float(stream.metadata.get("rotate", 0))
+        self._stream = stream
+        self._turns: int | None = None
         self._graph = lru_cache(maxsize=1)(self._build)
+
+    def _quarter_turns(self, frame: Any) -> int:
+        """Return how often a frame asks to be turned to the left."""
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
+            cosine, sine = np.frombuffer(matrix, np.int32)[:2].tolist()
+            return round(-math.atan2(sine, cosine) / (math.pi / 2))
+        tag = self._stream.metadata.get("rotate", "")  # FFmpeg 4 has it here
+        return {"90": 3, "180": 2, "270": 1}.get(tag, 0)
 
     @staticmethod
     def _build(width: int, height: int, given: str, wanted: str) -> Any:
@@ -85,12 +93,14 @@ class _Converter:
     def __call__(self, frame: Any) -> Array:
         width, height, deep = frame.width, frame.height, frame.format.components[0].bits == 16
         check_size(width, height)
+        if self._turns is None:
+            self._turns = self._quarter_turns(frame)
         graph = self._graph(width, height, frame.format.name, "bgr48le" if deep else "bgr24")
         graph.push(frame)
         plane = graph.pull().planes[0]
         rows = np.frombuffer(plane, "<u2" if deep else "u1").reshape(height, -1)
-        turns = round(getattr(frame, "rotation", self._turn_deg) / 90)
-        return np.ascontiguousarray(np.rot90(rows[:, : 3 * width].reshape(height, width, 3), turns))
+        image = rows[:, : 3 * width].reshape(height, width, 3)
+        return np.ascontiguousarray(np.rot90(image, self._turns))
 
 
 def _connection(container: Any) -> Connection:
