@@ -1,5 +1,7 @@
 """What the commands that read footage share."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -18,6 +20,8 @@ from ..model.warmup import warm_up
 from ..settings import Settings
 
 _READ_AHEAD = 4
+
+atexit.register(gc.freeze)  # sweeping numba's objects on the way out is a quarter of a short run
 
 
 def settings_from(arguments: Namespace) -> Settings:

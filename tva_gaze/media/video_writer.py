@@ -7,9 +7,11 @@ from typing import Any
 
 import cv2
 
+from ..core.errors import InputError
 from ..model.records import Array
 from .writing import writing
 
+_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv")
 _QUALITY = {"qmin": "3", "qmax": "3", "g": "60"}  # the quantiser; frames between key frames
 
 
@@ -43,6 +45,8 @@ class VideoWriter:
     def _open(self, width: int, height: int) -> None:
         from .ffmpeg import av  # noqa: PLC0415 (optional under colcon)
 
+        if self._path.suffix.lower() not in _SUFFIXES:
+            raise InputError(f"the video {self._path} must end in one of {' '.join(_SUFFIXES)}")
         self._to_frame, self._file = av.VideoFrame.from_ndarray, _File(str(self._path), "w")
         self._container = av.open(self._file, "w")
         self._stream = self._container.add_stream("mpeg4", self._rate, options=_QUALITY)
