@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 from ..media.frames import Source
@@ -19,6 +20,8 @@ class Artist:
 
     def __init__(self, folder: Path, source: Source) -> None:
         self.result = PICTURE if source.length == 1 else STILLS if source.stills else VIDEO
+        if self.result == VIDEO:  # if PyAV is missing, say so while earlier results still stand
+            import_module("..media.ffmpeg", __package__)
         self._folder, self._video = folder, VideoWriter(folder / VIDEO, source.rate_hz)
         self._pool = ThreadPoolExecutor(1)
         self._pending: deque[Future[None]] = deque()

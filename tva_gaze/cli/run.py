@@ -97,21 +97,22 @@ def _write(
         raise InputError("it has fewer frames than motion.look_ahead_frames")
     if is_grey(first.frame.image) and first.scene.task.needs_colour:
         source.note("the images are grey, so the task's colour cannot be seen")
-    scanpath, artist = Scanpath(), Artist(output.folder, source)
-    files = [] if arguments.no_overlay else [artist.result]
+    scanpath, artist = Scanpath(), None if arguments.no_overlay else Artist(output.folder, source)
+    files = [artist.result] if artist else []
     if first.decision:
         source.note("a recording's fovea stays at the image's centre, wherever the target is")
         files += [TABLE, SCANPATH]
     started_s, frames, winners = time.perf_counter(), 0, 0
     with output.writing(files, not source.live, source.notes) as add_line, ExitStack() as stack:
-        stack.callback(artist.close)
+        if artist:
+            stack.callback(artist.close)
         if first.decision:
             stack.callback(_save, scanpath, output.folder)
         for result in tqdm(chain([first], results), total=source.length, disable=None, leave=False):
             add_line(result.line())
             if result.decision:
                 scanpath.add(result.frame, result.decision, posed=result.view.angles is not None)
-            if not arguments.no_overlay:
+            if artist:
                 artist.add(result.frame.index, partial(result.picture, arguments.stages))
             frames, winners = frames + 1, winners + (result.ranking[1] >= 0)
         if source.damage:
