@@ -102,6 +102,8 @@ head:
   max_acceleration: 12.0
   # How far the joints trail a moving command; pursuit starts from this and adapts (s; 0 to 1)
   servo_lag_s: 0.07
+  # The head has joint states; if not, they are estimated from its commands
+  encoders: true
 gaze:
   # Stay on the best match, visit all matches, or follow the papers' cycle (hold, scan, paper)
   behaviour: hold
@@ -145,5 +147,9 @@ topics:
   command: /head_controller/joint_trajectory
   # Tilt's commands for type `float`
   tilt_command: /head_controller/tilt
+  # A moving base's nav_msgs/Odometry, if it has one
+  odometry: ''
+  # Or else a sensor_msgs/Imu on the base
+  imu: ''
   # The URDF, whose joint limits apply where stricter
   robot_description: /robot_description

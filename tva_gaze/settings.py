@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from .core.errors import InputError
 from .core.paths import config_file
 from .core.schema import Parameter, Section, as_flag, parameter
 from .core.yaml_io import parse_yaml, user_path
@@ -69,6 +70,8 @@ class TopicsConfig(Section):
         "/head_controller/joint_trajectory", "", "The head's commands; pan's for type `float`"
     )
     tilt_command: str = parameter("/head_controller/tilt", "", "Tilt's commands for type `float`")
+    odometry: str = parameter("", "", "A moving base's nav_msgs/Odometry, if it has one")
+    imu: str = parameter("", "", "Or else a sensor_msgs/Imu on the base")
     robot_description: str = parameter(
         "/robot_description", "", "The URDF, whose joint limits apply where stricter"
     )
@@ -83,6 +86,16 @@ class Settings(Config):
     gaze: GazeConfig = GazeConfig()
     command: CommandConfig = CommandConfig()
     topics: TopicsConfig = TopicsConfig()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.head.encoders or self.command.streamed):
+            raise InputError(
+                "a trajectory controller has joint states: with head.encoders false, "
+                "set command.type to another type"
+            )
+        if self.topics.odometry and self.topics.imu:
+            raise InputError("set topics.odometry or topics.imu, not both")
 
     @classmethod
     def load(cls, config: str = "", overrides: Mapping[str, str] | None = None) -> "Settings":
@@ -111,6 +124,11 @@ class Settings(Config):
     def info_topic(self) -> str:
         """Return the topic of the calibration."""
         return self.topics.camera_info or info_topic_beside(self.topics.image)
+
+    @property
+    def joint_topic(self) -> str:
+        """Return the topic of the joint states, or of `pan_tilt`'s estimate of them."""
+        return self.topics.joint_states if self.head.encoders else "estimated_joint_states"
 
     @property
     def command_topics(self) -> dict[str, str]:

@@ -54,7 +54,7 @@ def test_signs_and_offsets():
 
 @pytest.mark.parametrize("rate_hz", [10, 100, 1000])
 def test_messy_joint_states_give_the_same_pose(rate_hz):
-    joints = JointHistory(HEAD)
+    joints = JointHistory(HEAD, CommandConfig(type="flir"))
     for index in range(2 * rate_hz):
         time_s = index / rate_hz
         pan = {rate_hz // 2: math.nan, rate_hz: 2.5, rate_hz + 3: -1.0, rate_hz + 4: -1.0}.get(
@@ -72,6 +72,24 @@ def test_a_real_jump_is_believed_once_confirmed():
     for index in range(10):
         joints.add(index / 100, NAMES, [0.8 * (index > 5), 0])
     assert joints.angles(0.09)[0] == 0.8
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("trajectory", -1.0), ("flir", -0.9)])
+def test_minus_one_is_an_error_on_flirs_head_alone(kind, expected):
+    joints = JointHistory(HEAD, CommandConfig(type=kind))
+    for index, pan in enumerate([-0.6, -0.7, -0.8, -0.9, -1.0, -1.0]):
+        joints.add(index / 10, NAMES, [pan, 0])
+    assert joints.latest()[0] == expected
+
+
+@pytest.mark.parametrize("reading", [35.0, 2045.0, 6.2], ids=["degrees", "ticks", "wrapped"])
+def test_a_reading_far_outside_the_limits_starts_no_plan(reading):
+    controller = Controller(HEAD, CommandConfig(), 0.5)
+    for now_s in np.arange(0, 1, 0.02):
+        controller.joints.add(now_s, NAMES, [reading * (now_s < 0.5), 0])
+        controller.look(now_s, Goal(now_s, np.array([0.3, 0]), np.zeros(2)))
+        assert controller.step(now_s) is None
+    assert "must be radians" in controller.fault
 
 
 def test_the_stricter_limit_wins():

@@ -74,7 +74,8 @@ def test_saccades(scene, frame_id):
         0.3,
         0.6,
     )
-    back, odometry = messages.read_saccade(message)
+    back, sight = messages.read_saccade(message)
+    odometry = sight.odometry
     assert (back.stamp_s, *back.angles, *back.rates, odometry.run) == (7.25, 0.3, 0.4, 0.5, 0.6, 4)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from statistics import median
+from typing import Any
 
 from ..media.images import is_grey
 from ..media.timing import MAX_RATE_HZ, MIN_RATE_HZ
@@ -41,6 +42,8 @@ def _stream(probe: Probe, shot: Shot) -> Iterator[Finding]:
     if loss > NOTABLE_LOSS:
         fix = "publish it reliably, or give the camera fastdds_shm.xml (docs/robot.md)"
         yield FAULT, f"{topic} loses frames: {fix}"
+    if len(publishers := _publishers(probe, topic)) > 1:
+        yield FAULT, f"{topic} has a second publisher: stop one of {' and '.join(publishers)}"
     if is_grey(shot.image):
         yield NOTE, f"{topic} is grey: colour words will match nothing"
     if clock.by_arrival:
@@ -78,9 +81,25 @@ def _likely_joints(names: list[str]) -> str:
     return f"try 'head.joints:=[{pan}, {tilt}]'" if pan and tilt else "set head.joints"
 
 
+def _publishers(probe: Probe, topic: str) -> list[str]:
+    return [publisher.node_name for publisher in probe.get_publishers_info_by_topic(topic)]
+
+
+def _second_publisher(probe: Probe, topic: str) -> str:
+    """Several may share the topic, as long as one alone reports each joint of the head."""
+    publishers, layouts = _publishers(probe, topic), probe.joints.layouts
+    twice = any(sum(name in names for names in layouts) > 1 for name in probe.head.joints)
+    if len(publishers) > 1 and (twice or len(publishers) > len(layouts) == 1):
+        names = " and ".join(publishers)
+        return f"a second publisher reports the head's joints: stop one of {names}"
+    return probe.joints.contested
+
+
 def _joint_states(probe: Probe) -> Finding:
     topic, head = probe.resolve_topic_name(probe.settings.topics.joint_states), probe.head
-    names = sorted(probe.joints.names, key=lambda name: ("head" not in name.lower(), name))
+    names = sorted(
+        set().union(*probe.joints.layouts), key=lambda name: ("head" not in name.lower(), name)
+    )
     wanted, age_s = " and ".join(head.joints), probe.joints_age_s()
     if not names:
         fix = _alternatives(probe, "JointState", "topics.joint_states", topic)
@@ -94,12 +113,15 @@ def _joint_states(probe: Probe) -> Finding:
         simulated = probe.count_publishers("/clock")
         fix = "try use_sim_time:=true" if simulated else "synchronise the clocks"
         return FAULT, f"{topic}: the newest stamp is {age_s:.2f} s old; {fix}"
+    if trouble := probe.joints.implausible or _second_publisher(probe, topic):
+        return FAULT, f"{topic}: {trouble}"
     return OK, f"{topic}: {wanted}; limits {head.pan_limits} and {head.tilt_limits}"
 
 
 def joints(probe: Probe) -> Iterator[Finding]:
     """Judge the joint states, their clock against this machine's, and the robot's description."""
-    yield _joint_states(probe)
+    estimated = NOTE, "no joint states: the pose is estimated from the commands and the images"
+    yield _joint_states(probe) if probe.head.encoders else estimated
     if "description" in probe.problems:
         yield FAULT, probe.problems["description"]
 
@@ -120,6 +142,19 @@ def stamps(probe: Probe) -> Iterator[Finding]:
         yield FAULT, f"{text}; {fix}"
 
 
+def _refusal(probe: Probe, listeners: list[Any]) -> str:
+    """Return why a joint_trajectory_controller would refuse every command, or nothing."""
+    for listener in listeners:
+        values = probe.parameters_of(listener, "joints", "allow_partial_joints_goal")
+        theirs = list(values[0].string_array_value) if len(values) == 2 else []
+        has = f"{listener.node_name} has the joints {', '.join(theirs)}"
+        if theirs and set(probe.head.joints) - set(theirs):
+            return f"{has}; {_likely_joints(theirs)}"
+        if len(theirs) > 2 and not values[1].bool_value:
+            return f"{has}, and refuses commands for two: set its allow_partial_joints_goal"
+    return ""
+
+
 def commands(probe: Probe) -> Iterator[Finding]:
     """Judge whether anything would hear the commands."""
     kind = COMMAND_TYPES[probe.settings.command.type].__name__
@@ -128,7 +163,9 @@ def commands(probe: Probe) -> Iterator[Finding]:
         listeners = probe.get_subscriptions_info_by_topic(topic)
         heard = {listener.topic_type.rpartition("/")[2] for listener in listeners}
         if kind in heard:
-            yield OK, f"{topic}: something listens for {kind}"
+            refusal = _refusal(probe, listeners) if kind == "JointTrajectory" else ""
+            heeded = OK, f"{topic}: something listens for {kind}"
+            yield (FAULT, f"{topic}: {refusal}") if refusal else heeded
         elif heard:
             yield FAULT, f"{topic} takes {heard.pop()}, not {kind}: set command.type"
         else:

@@ -5,8 +5,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
+
+from rcl_interfaces.srv import GetParameters
 
 from ..core.environment import prepare_transport
+from ..head.estimate import Estimate
 from ..head.joints import JointHistory
 from ..ros.arguments import RobotArguments, resolve, split_pairs
 from ..ros.base import GazeNode
@@ -14,6 +18,7 @@ from ..ros.feed import CameraFeed, Shot
 from ..ros.robot import follow_joints, follow_limits
 from ..ros.runtime import Loop, ros_context
 
+_ANSWER_S = 1.0
 _LISTEN_S = 4.5  # a peer may be found only at its next announcement, up to 3 s later
 
 
@@ -24,7 +29,7 @@ class Probe(GazeNode):
         super().__init__("probe", None, ())
         self.head = self.settings.head
         """With the limits of the robot's description."""
-        self.joints = JointHistory(self.head)
+        self.joints = JointHistory(self.head, self.settings.command)
         self.shot: Shot | None = None
         self.leads_s: list[float] = []
         """For each image, its capture time less the newest joint state's."""
@@ -32,6 +37,11 @@ class Probe(GazeNode):
         self.feed = CameraFeed(self, report=self.notes.append)
         self.feed.listeners.append(self._on_shot)
         self._joint_states = follow_joints(self, self.joints, wake=True)
+        self.estimate = None if self.head.encoders else Estimate(self.head, self.joints)
+        """Of a head without encoders that is left alone."""
+        self.every(
+            0.02, lambda: self.estimate.advance(self.now_s(), None) if self.estimate else None
+        )
         follow_limits(self, lambda head: setattr(self, "head", head))
         self.loop = Loop([self])
 
@@ -44,6 +54,17 @@ class Probe(GazeNode):
         """Return the age of the newest joint state, however long ago the loop last ran."""
         self._joint_states.drain()
         return self.now_s() - self.joints.newest_s
+
+    def parameters_of(self, endpoint: Any, *names: str) -> list[Any]:
+        """Ask the node behind a topic's endpoint for parameters; none if it does not answer."""
+        node = f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
+        if "UNKNOWN_" in node:
+            return []
+        client = self.create_client(GetParameters, f"{node}/get_parameters")
+        self.loop.spin(_ANSWER_S, until=client.service_is_ready)
+        answer = client.call_async(GetParameters.Request(names=names))
+        self.loop.spin(_ANSWER_S, until=answer.done)
+        return list(answer.result().values) if answer.done() else []
 
     def _on_shot(self, shot: Shot) -> None:
         self.shot = shot

@@ -3,6 +3,7 @@
 import math
 import sys
 from argparse import Namespace
+from pathlib import Path
 from statistics import median
 
 from ..bringup import findings
@@ -13,8 +14,9 @@ from ..head.calibration import SWING, Measurement, Recording, gentle, require_te
 from ..head.control import Controller
 from ..head.goal import AHEAD, Goal
 from ..head.kinematics import Vector
+from ..ros.arguments import split_pairs
 from ..ros.outputs import Output
-from ..settings import Settings
+from ..settings import Settings, inline_yaml
 
 _FIRST_IMAGE_S = 2.5
 _REST_S = 0.6
@@ -50,8 +52,8 @@ def _agrees() -> bool:
 def _record(probe: Probe, shift_s: float) -> Recording:
     """Make the moves, under the same guards as `pan_tilt`."""
     recording, output = Recording(probe.head), Output(probe)
-    controller = Controller(gentle(probe.head), probe.settings.command, dead_band_deg=0.1)
-    controller.joints = joints = probe.joints
+    joints, probe.estimate = probe.joints, None  # the controller makes its own
+    controller = Controller(gentle(probe.head), probe.settings.command, 0.1, joints=joints)
     place: Vector | None = None
 
     def step() -> None:
@@ -123,6 +125,21 @@ def _measure(probe: Probe, agreed: bool) -> Settings:
     return settings.updated({"head": head, "camera": camera})
 
 
+def _pairs(path: Path, given: list[str]) -> list[str]:
+    """Return the arguments under which a file that is to be replaced keeps all its other values."""
+    if not path.exists():
+        return given
+    pairs, defaults = split_pairs(given), {name: value for name, _, value in Settings().walk()}
+    config = pairs.pop("config", "")
+    # What another configuration leaves at its default, such as the limits, is not its say.
+    stated = [
+        f"{name}:={value if isinstance(value, str) else inline_yaml(value)}"
+        for name, _, value in Settings.load(config).walk()
+        if value != defaults[name]
+    ]
+    return [f"config:={path.absolute()}", *stated, *(f"{n}:={v}" for n, v in pairs.items())]
+
+
 def calibrate(arguments: Namespace) -> int:
     """Measure the head, and write a configuration."""
     path = user_path(arguments.out)
@@ -130,7 +147,7 @@ def calibrate(arguments: Namespace) -> int:
         raise InputError(f"{path} exists: give another --out, or --overwrite")
     if not path.parent.is_dir():
         raise InputError(f"{path.parent} is not a folder")
-    with probing(arguments.pairs) as probe:
+    with probing(_pairs(path, arguments.pairs)) as probe:
         path.write_text(_measure(probe, arguments.yes).to_yaml(), "utf-8")
     print(f"Wrote {path}. Next: tva-gaze launch robot config:={path}")
     return 0

@@ -10,7 +10,7 @@ import numpy as np
 from ..head.config import HeadConfig
 from ..head.goal import Odometry
 from ..head.kinematics import Kinematics
-from ..model.records import Array, centres
+from ..model.records import ODD_STAMP_S, Array, centres
 from .view import View
 
 MAX_SKEW_S = 0.15
@@ -36,13 +36,13 @@ class Pairing(Generic[Static]):
 
     def add_static(self, view: View, result: Static) -> None:
         """Take a static result."""
-        if self._statics and view.stamp_s < self._statics[-1][0].stamp_s:
+        if self._statics and view.stamp_s < self._statics[-1][0].stamp_s - ODD_STAMP_S:
             self._statics.clear()
         self._statics.append((view, result))
 
     def add_dynamic(self, view: View, objects: Array) -> None:
         """Take a dynamic result."""
-        if self._dynamics and view.stamp_s < self._dynamics[-1].view.stamp_s:
+        if self._dynamics and view.stamp_s < self._dynamics[-1].view.stamp_s - ODD_STAMP_S:
             self._dynamics.clear()
         self._dynamics.append(_Dynamic(view, objects))
 

@@ -1,26 +1,27 @@
 """From each frame's proto-objects to a target and a goal for the head."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..head.config import HeadConfig
 from ..head.goal import AHEAD, Goal
-from ..head.kinematics import Kinematics, Vector, angle_between, rotation_vector
+from ..head.kinematics import Kinematics, Vector
 from ..model.config import TvaConfig
 from ..model.records import Array
 from ..model.tasks.task import Task
 from ..model.tva import priority_map
 from .behaviours import BEHAVIOURS, Behaviour, Situation
 from .config import ON_TARGET, GazeConfig
+from .ground import Footing, Ground
+from .marks import Marks
 from .pursuit import Pursuit
 from .tracking import Tracker
 from .view import View
 
 _POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
 _MAX_CANDIDATES = 24
-_TURNING_BASE = math.radians(3)  # per second; less comes from errors of calibration and timing
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,42 +67,35 @@ class Gaze:
         self._tracker, self._pursuit = Tracker(), Pursuit(self._kinematics)
         self._behaviour: Behaviour | None = None
         self._chosen_for = (self.task, self.config)
-        self._last: View | None = None
+        self._ground, self._marks, self._steerable = Ground(self._kinematics), Marks(), True
         self._start: Vector | None = None
-        self._base_rate = np.zeros(3)
+        self.heading = self._ground.heading
+        """Takes the base's odometry, if it has any."""
         self._target: Array | None = None
         self._acquired_id = 0
 
     @property
-    def _base_turns(self) -> bool:
-        return math.hypot(*self._base_rate) > _TURNING_BASE
+    def notes(self) -> dict[str, str]:
+        """Return, by kind, the robot's steady errors that have been measured and allowed for."""
+        marks = {"marks": "ignoring something that turns with the camera: is the lens clean?"}
+        return self._ground.quirks.notes | (marks if len(self._marks) else {})
 
-    def _advance(self, view: View, pose: Vector) -> tuple[float, float]:
-        """Move what is remembered to this frame; return the time step and the head's speed."""
-        last, self._last = self._last, view
-        if (
-            last is None
-            or view.stamp_s < last.stamp_s
-            or (last.angles is None) != (view.angles is None)
-        ):
+    def start_afresh(self) -> None:
+        """Forget the choice, what is out of sight and the place to go back to."""
+        self._tracker.keep_seen()
+        self._behaviour = self._start = None
+
+    def _advance(self, view: View) -> Footing:
+        """Move what is remembered to this frame."""
+        gain = self._ground.quirks.gain
+        footing = self._ground.step(view)
+        if footing.restarted or gain != self._ground.quirks.gain:  # every direction was wrong
             self._tracker.clear()
-            self._behaviour, self._base_rate = None, np.zeros(3)
-            return 0.0, 0.0
-        step_s = max(view.stamp_s - last.stamp_s, 1e-3)
-        before = self._kinematics.pose(last.angles_or_ahead)
-        speed = angle_between(before[:, 2], pose[:, 2]) / step_s
-        # What the images show beyond the joints' part is the turning of the base.
-        turn = view.odometry.turn_since(last.odometry)
-        drift = np.eye(3) if turn is None else pose @ turn.T @ before.T
-        rate = rotation_vector(drift) / step_s
-        if speed < math.radians(45):
-            self._base_rate += (rate - self._base_rate) * min(step_s / 0.25, 1)
-        if view.angles is not None and not self._base_turns:
-            drift = np.eye(3)
+            self._behaviour = None
         elif self._behaviour:
-            self._behaviour.shift(drift)
-        self._tracker.predict(drift, step_s)
-        return step_s, speed
+            self._behaviour.shift(footing.drift)
+        self._tracker.predict(footing.drift, footing.step_s)
+        return footing
 
     def _current_behaviour(self, view: View) -> Behaviour:
         if self._start is None and view.angles is not None:
@@ -167,9 +161,13 @@ class Gaze:
 
         Without joint angles, or unless `steerable`, nothing waits for the head to arrive.
         """
-        pose = self._kinematics.pose(view.angles_or_ahead)
-        step_s, speed = self._advance(view, pose)
-        behaviour = self._current_behaviour(view)
+        if steerable and not self._steerable:
+            self.start_afresh()
+        self._steerable, footing = steerable, self._advance(view)
+        view, pose, step_s, speed = footing.view, footing.pose, footing.step_s, footing.speed
+        if given_up := self._marks.watch(objects, self._target, footing):
+            self._tracker.clear()
+        behaviour, objects = self._current_behaviour(view), self._marks.without(objects, footing)
         objects, winner = self._identify(objects, view, pose, step_s, speed, behaviour.target_id)
         axis = pose[:, 2] if steerable and view.angles is not None else None
         situation = self._situation(view, behaviour.target_id, axis, speed)
@@ -177,8 +175,12 @@ class Gaze:
         track = situation.tracks.get(behaviour.target_id)
         goal = None if behaviour.place is None else Goal(view.stamp_s, behaviour.place, AHEAD)
         if goal is None and track is not None:
-            base_rate = self._base_rate if self._base_turns else None
-            goal = self._pursuit.goal(track, view, base_rate, self.config.dead_band_deg)
+            goal = self._pursuit.goal(track, view, footing.base_rate, self.config.dead_band_deg)
+            goal = replace(goal, angles=goal.at(goal.stamp_s + self._ground.quirks.lag_s))
+        elif goal is None and given_up:
+            goal = Goal(view.stamp_s, view.angles_or_ahead, AHEAD)
+        if not steerable and (track is None or track["row"] < 0):
+            goal = None  # the head may be enabled before this hears of it, anywhere
         acquired = self._note_target(behaviour.target_id, track, objects, view)
         turn, state, timed_out = self._turn(goal, pose), behaviour.state, behaviour.timed_out
         return Decision(objects, winner, self._target, goal, turn, acquired, state, timed_out)

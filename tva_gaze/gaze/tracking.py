@@ -17,6 +17,7 @@ _FORGET_OTHER_S = 0.5
 _ACCELERATION_S = 0.4  # over which corrections of velocity are averaged
 _NO_PAIR = 1e3
 _DEGREE = math.pi / 180
+_ROAMING = 3 * _DEGREE  # per second: out of view, such a thing is soon not where it is expected
 
 TRACK = np.dtype(
     [
@@ -179,6 +180,10 @@ class Tracker:
         """Forget every track. Ids are not used again."""
         self.tracks = np.zeros(0, TRACK)
 
+    def keep_seen(self) -> None:
+        """Forget the tracks that the last frame did not show."""
+        self.tracks = self.tracks.compress(self.tracks["row"] >= 0)
+
     def predict(self, drift: Array, step_s: float) -> None:
         """Move on by `step_s`, during which the world turned by `drift` in the base frame."""
         _predict(self.tracks, drift, step_s)
@@ -229,7 +234,9 @@ class Tracker:
     def forget(self, in_view: Array, step_s: float, stamp_s: float, patience_s: float) -> None:
         """Drop tracks that should have been found by now, and the stalest beyond the limit."""
         tracks = self.tracks
-        tracks["hidden_s"] += step_s * ((tracks["row"] < 0) & (in_view | tracks["dynamic"]))
+        # Before a blank wall, a turning base makes a still thing dynamic too.
+        roams = tracks["dynamic"] & (np.abs(tracks["velocity"]).max(axis=1) > _ROAMING)
+        tracks["hidden_s"] += step_s * ((tracks["row"] < 0) & (in_view | roams))
         wanted = tracks["matched_s"] > tracks["seen_s"] - patience_s
         keep = tracks["hidden_s"] <= np.where(wanted, patience_s, _FORGET_OTHER_S)
         keep &= stamp_s - tracks["seen_s"] < _FORGET_OUTSIDE_S

@@ -48,6 +48,10 @@ class HeadConfig(Section):
         (0, 1),
     )
 
+    encoders: bool = parameter(
+        True, "", "The head has joint states; if not, they are estimated from its commands"
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in ("pan_limits", "tilt_limits"):

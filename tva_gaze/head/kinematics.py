@@ -51,6 +51,10 @@ class Kinematics:
         """Return the rotation matrix from the optical frame to the base frame."""
         return np.asarray(_yaw_pitch(*angles) @ self.mount)
 
+    def pan_and_tilt(self, turn: Vector) -> Vector:
+        """Return how far left and down a small rotation vector, in the optical frame, turns."""
+        return np.asarray((self.mount @ turn)[:0:-1])
+
     def aim(self, direction: Vector, near_pan: float) -> Vector:
         """Return the angles that put the optical axis along a unit `direction`.
 

@@ -151,7 +151,8 @@ class Bag(Source):
 
     def _read(self) -> Iterator[Frame]:
         settings, posed = self._settings, False
-        joints, clock = JointHistory(settings.head), CaptureClock(settings.camera.stamp_offset_s)
+        joints = JointHistory(settings.head, settings.command)
+        clock = CaptureClock(settings.camera.stamp_offset_s)
         for index, stamp_s, message in self._stamped(joints, clock):
             try:
                 image = self._decoder.message(message)

@@ -9,6 +9,7 @@ from ..model.records import Array
 
 MIN_RATE_HZ, MAX_RATE_HZ = 2.5, 240.0
 _CODEC_NOISE = 32  # grey levels by which a lossy codec's copy of a picture may differ from it
+_ODD_S = 0.25  # by which a stamp may run ahead of its arrival, as after a late frame
 _COPY_SHARE = 0.2  # the same, as a share of the change that the picture itself brought
 _RHYTHM_FRAMES = 6  # new pictures; 25 Hz padded to 30 repeats every fifth
 
@@ -25,6 +26,7 @@ class CaptureClock:
         self._offset_s = offset_s
         self._stamp_s, self._time_s, self._repeats = 0.0, 0.0, 0
         self._steps: deque[float] = deque(maxlen=15)
+        self._arrival_s, self._odd = 0.0, False
         self.by_arrival = False
         """The stamps are unusable, so arrival times stand in."""
         self.frames = self.lost = 0
@@ -34,6 +36,15 @@ class CaptureClock:
         """Return the usual time between frames, or 0 if it is not known yet."""
         return median(self._steps) if len(self._steps) >= 5 else 0.0
 
+    def _unless_odd(self, time_s: float, arrival_s: float) -> float:
+        """Put a single stamp that is out of line where its arrival says. A second is believed."""
+        step_s, waited_s = time_s - self._time_s, arrival_s - self._arrival_s
+        odd = waited_s >= 0 and not 0 < step_s < waited_s + _ODD_S
+        self._arrival_s, self._odd = arrival_s, odd and not self._odd and self.period_s > 0
+        if not self._odd:
+            return time_s
+        return self._time_s + max(round(waited_s / self.period_s), 1) * self.period_s
+
     def __call__(self, stamp_s: float, arrival_s: float) -> float:
         """Return the capture time of the next frame."""
         self._repeats = self._repeats + 1 if stamp_s == self._stamp_s else 0
@@ -41,6 +52,7 @@ class CaptureClock:
         time_s = (
             arrival_s if self.by_arrival else stamp_s + self._repeats * self.period_s
         ) + self._offset_s
+        time_s = self._unless_odd(time_s, arrival_s)
         step_s, period_s = time_s - self._time_s, self.period_s
         if self.frames and step_s > 0:
             self._steps.append(step_s)

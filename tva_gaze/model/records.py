@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+ODD_STAMP_S = 0.25
+"""A stamp that steps back by less is a slip of the camera's; by more, time has started anew."""
+
 FEATURES = (
     "color",
     "intensity",

@@ -49,7 +49,7 @@ class MotionEnergy(GazeNode):
         super().__init__("motion_energy", hub, ("motion", "camera", "head", "topics"))
         warm_up(self.inform, warm_motion)
         self._pathway = lru_cache(maxsize=1)(lambda camera: MotionPathway(camera, self.settings))
-        self._joints = JointHistory(self.settings.head)
+        self._joints = JointHistory(self.settings.head, self.settings.command)
         self._kinematics = Kinematics(self.settings.head)
         self._joint_states = follow_joints(self, self._joints)
         self._views, self._headers = ViewLog(), LookAhead[Header]()

@@ -18,7 +18,7 @@ from ..ros.arguments import Arguments
 from ..ros.base import LATCHED, GazeNode
 from ..ros.displays import Displays
 from ..ros.messages import object_message, saccade_message
-from ..ros.robot import follow_limits
+from ..ros.robot import follow_base, follow_limits
 from ..ros.runtime import Hub
 from ..ros.stages import Outlet, receive
 
@@ -57,6 +57,7 @@ class TvaNode(GazeNode):
         self._displays = Displays(self)
         self.create_subscription(msg.HeadState, "head_state", self._on_head_state, LATCHED)
         follow_limits(self, self._on_limits)
+        self._base = follow_base(self, lambda: self._gaze.heading)
         receive(self, "proto_objects", self._on_objects)
         self._status = self.create_publisher(msg.Status, "status", LATCHED)
         behaviour = {
@@ -111,6 +112,8 @@ class TvaNode(GazeNode):
         self._fixations.publish(fixation)
 
     def _on_objects(self, stage: wire.Stage) -> None:
+        if self._base:
+            self._base.drain()
         decision = self._gaze.step(stage.objects, stage.view, self._steerable)
         ranked = wire.Stage(stage.header, stage.view, decision.objects, decision.winner_index)
         self._outlet.send(ranked)
@@ -127,6 +130,7 @@ class TvaNode(GazeNode):
         self._displays.show(ranked, decision.target_id)
 
     def _report(self, decision: Decision) -> None:
+        self.note(self._gaze.notes)
         late = "the head did not reach the target in time; going on"
         self.report("arrival", late, decision.timed_out)
         grey = len(decision.objects) and np.abs(decision.objects["color"]).max() < 0.02

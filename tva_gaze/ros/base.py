@@ -26,6 +26,8 @@ class GazeNode(ConfiguredNode):
     ) -> None:
         super().__init__(name, sections, live)
         self.hub, self.finished = hub, False
+        self.failure: Exception | None = None
+        """Set it to end the process with that error, once the nodes have closed."""
         self.inboxes: list[Inbox] = []
         self.ticks: list[Tick] = []
         self.clocks = [Inbox(s, s.callback) for s in self.subscriptions]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..gaze.view import View
-from ..head.goal import Goal, Odometry
+from ..head.goal import Goal, Sight
 from ..head.kinematics import Vector
 from ..media.timing import seconds
 from ..model.records import Array
@@ -45,8 +45,8 @@ def saccade_message(
     return message
 
 
-def read_saccade(message: Any) -> tuple[Goal | None, Odometry]:
-    """Return a `Saccade`'s goal, which is None without a pose, and its odometry."""
+def read_saccade(message: Any) -> tuple[Goal | None, Sight]:
+    """Return a `Saccade`'s goal, which is None without a pose, and what its image showed."""
     stamp, viewpoint = message.header.stamp, message.viewpoint
     goal = Goal(
         viewpoint.capture_time or seconds(stamp),
@@ -54,4 +54,7 @@ def read_saccade(message: Any) -> tuple[Goal | None, Odometry]:
         np.array([message.pan_rate, message.tilt_rate]),
     )
     odometry = read_odometry(viewpoint.odometry, viewpoint.odometry_run, stamp)
-    return goal if message.pose_valid else None, odometry
+    target = message.target
+    record = np.array([target.x, target.y, target.weight, target.intensity]).tobytes()
+    sight = Sight(odometry, target.id, tuple(target.location.tolist()), record)
+    return goal if message.pose_valid else None, sight

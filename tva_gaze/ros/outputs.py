@@ -10,7 +10,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from ..head.control import Command
+from ..head.gate import Command
 from ..head.kinematics import Kinematics
 from .base import GazeNode
 from .wire import Header
@@ -45,8 +45,8 @@ class Output:
             for publisher, message in zip(self.publishers, self._build(command), strict=True):
                 publisher.publish(message)
 
-    def _positions(self, command: Command, lead_s: float = 0.0) -> list[float]:
-        return self._kinematics.to_joints(command.plan.at(command.stamp_s + lead_s)[0]).tolist()
+    def _positions(self, command: Command) -> list[float]:
+        return self._kinematics.to_joints(command.plan.angles[-1]).tolist()
 
     def _trajectory(self, command: Command) -> list[Any]:
         """The stamp stays zero, which means now; the start is the controller's own state."""
@@ -72,23 +72,21 @@ class Output:
         return [Float64(data=position) for position in self._positions(command)]
 
     def _flir(self, command: Command) -> list[Any]:
-        """The unit moves to a goal at a given speed, so it gets the next point of the plan."""
-        period_s = 1 / self._config.rate_hz
-        goal = self._positions(command, period_s)
-        speeds = np.abs(np.subtract(goal, self._positions(command))) / period_s
+        """The unit moves to a goal at a given speed."""
+        speeds = np.abs(command.plan.rates[-1])
         speeds = np.clip(speeds, _FLIR_MIN_SPEED, self._head.max_speed).tolist()
         return [
             JointState(
                 header=self._node.header(),
                 name=list(self._head.joints),
-                position=goal,
+                position=self._positions(command),
                 velocity=speeds,
             )
         ]
 
     def _point(self, command: Command) -> list[Any]:
         config = self._config
-        axis = self._kinematics.pose(command.plan.at(command.stamp_s)[0])[:, 2]
+        axis = self._kinematics.pose(command.plan.angles[-1])[:, 2]
         x, y, z = (config.point_origin_m + config.point_range_m * axis).tolist()
         header = Header.at(command.stamp_s, config.point_frame).message()
         return [PointStamped(header=header, point=Point(x=x, y=y, z=z))]

@@ -23,6 +23,7 @@ class ReportingNode(Node):
         self.counts = Counter(frames=0, skipped=0)
         self.problems: dict[str, str] = {}
         """What is wrong now, by kind; shown in the diagnostics."""
+        self._notes: dict[str, str] = {}
         self._said: dict[str, float] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
@@ -44,6 +45,12 @@ class ReportingNode(Node):
         else:
             self.problems.pop(kind, None)
 
+    def note(self, notes: dict[str, str]) -> None:
+        """State, by kind, what has been measured and is no problem. Each kind is logged once."""
+        for kind in notes.keys() - self._notes.keys():
+            self.inform(notes[kind])
+        self._notes |= notes
+
     def guarded(self, callback: Callable[..., None]) -> Callable[..., None]:
         """Wrap a callback so that a bad message is skipped and counted, and the node lives on."""
 
@@ -63,11 +70,12 @@ class ReportingNode(Node):
     def diagnose(self) -> None:
         """Publish the problems and the counts, if anyone listens."""
         if self._diagnostics.get_subscription_count():
+            values = {**self.counts, **self._notes}
             status = DiagnosticStatus(
                 level=DiagnosticStatus.WARN if self.problems else DiagnosticStatus.OK,
                 name=self.get_fully_qualified_name(),
                 message=plain("; ".join(self.problems.values())) or "ok",
-                values=[KeyValue(key=key, value=str(value)) for key, value in self.counts.items()],
+                values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
             )
             message = DiagnosticArray(status=[status])
             message.header.stamp = self.get_clock().now().to_msg()

@@ -146,7 +146,12 @@ class Loop:
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set or a node has finished, then close."""
         try:
-            self.spin(math.inf, lambda: stop.is_set() or any(n.finished for n in self._nodes))
+            nodes = self._nodes
+            self.spin(
+                math.inf, lambda: stop.is_set() or any(n.finished or n.failure for n in nodes)
+            )
+            if failure := next((node.failure for node in nodes if node.failure), None):
+                raise failure
         finally:
             stop.set()
             self.close()

@@ -1,12 +1,17 @@
 """The closed loop without ROS: the same stages as the nodes, on simulated time."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from ..gaze.observer import Observer
 from ..gaze.selection import Decision
-from ..head.control import Command, Controller
+from ..head.control import Controller
+from ..head.gate import Command
+from ..head.goal import Sight
+from ..media.timing import CaptureClock
 from ..model import Camera, Task
 from ..model.records import Array
 from ..settings import Settings
@@ -40,48 +45,74 @@ class Loop:
         self.head = VirtualHead(world, build or Build())
         self._settings = settings = settings or Settings()
         lens = self.head.build.lens
+        lens = replace(lens, fov_deg=self.head.build.stated_fov_deg or lens.fov_deg)
         (fx, _, cx), (_, fy, cy), _ = lens.matrix
         self.camera = Camera(lens.width, lens.height, fx, fy, cx, cy, tuple(lens.distortion))
         self.controller = Controller(settings.head, settings.command, settings.gaze.dead_band_deg)
         self.observer = Observer(Task.parse(task), settings, settings.gaze, settings.head)
         self.log = Log()
+        self.epoch_s = 0.0
+        """What the robot's clock adds to the simulation's time. It may be stepped."""
+        self._clock = CaptureClock(settings.camera.stamp_offset_s)
 
     def send(self, command: Command) -> None:
         """Hand a command to the servos."""
         self.log.commands.append(command)
         plan, to_joints = command.plan, self.controller.kinematics.to_joints
         if self._settings.command.streamed:
-            self.head.servos.hold(to_joints(plan.at(command.stamp_s)[0]))
+            self.head.deliver(partial(self.head.servos.hold, to_joints(plan.angles[-1])))
             return
         times_s = np.subtract(plan.stamps_s, command.stamp_s)
         points = zip(
             times_s, to_joints(plan.angles), plan.rates * self._settings.head.signs, strict=True
         )
-        self.head.servos.follow(self._settings.head.joints, list(points)[1:])
+        names = self._settings.head.joints
+        self.head.deliver(partial(self.head.servos.follow, names, list(points)[1:]))
+
+    @property
+    def now_s(self) -> float:
+        """Return the time on the robot's clock."""
+        return self.head.time_s + self.epoch_s
+
+    def enable(self, on: bool) -> None:
+        """Do as the service `enable` does."""
+        if on:
+            self.controller.enable()
+        elif stop := self.controller.disable(self.now_s):
+            self.send(stop)
+
+    def _see(self, stamp_s: float, image: Array) -> None:
+        controller, stamp_s = self.controller, self._clock(stamp_s, self.now_s)
+        angles = controller.joints.angles(stamp_s)
+        scene, view = self.observer.see(image, stamp_s, self.camera, angles)
+        decision = self.observer.gaze.step(scene.objects.records, view, controller.enabled)
+        self.log.decisions.append((self.head.time_s, decision))
+        if decision.goal is not None and view.angles is not None:
+            controller.look(self.now_s, decision.goal, Sight.of(view.odometry, decision.target))
+
+    def tick(self, step_s: float) -> None:
+        """Let some time pass, then run every stage once. A long step is a stall."""
+        head, controller, log = self.head, self.controller, self.log
+        head.advance(head.time_s + step_s)
+        while head.joint_states:
+            stamp_s, positions = head.joint_states.popleft()
+            controller.joints.add(stamp_s + self.epoch_s, head.build.joints, positions.tolist())
+        if self._settings.topics.odometry:
+            left = math.radians(-head.world.base_turn_deg(head.time_s))
+            about_z = np.array([0, 0, math.sin(left / 2), math.cos(left / 2)])
+            self.observer.gaze.heading.add_orientation(self.now_s, about_z)
+        while head.frames:
+            stamp_s, image = head.frames.popleft()
+            self._see(stamp_s + self.epoch_s, image)
+        if command := controller.step(self.now_s):
+            self.send(command)
+        log.times_s.append(head.time_s)
+        log.bearings.append(head.bearing)
+        if controller.fault and controller.fault not in log.faults:
+            log.faults.append(controller.fault)
 
     def run(self, duration_s: float) -> Log:
         """Go on for a while."""
-        head, controller, log = self.head, self.controller, self.log
         for _ in range(round(duration_s * self._settings.command.rate_hz)):
-            now_s = head.time_s + 1 / self._settings.command.rate_hz
-            head.advance(now_s)
-            while head.joint_states:
-                stamp_s, positions = head.joint_states.popleft()
-                controller.joints.add(stamp_s, head.build.joints, positions.tolist())
-            while head.frames:
-                stamp_s, image = head.frames.popleft()
-                stamp_s += self._settings.camera.stamp_offset_s
-                scene, view = self.observer.see(
-                    image, stamp_s, self.camera, controller.joints.angles(stamp_s)
-                )
-                decision = self.observer.gaze.step(scene.objects.records, view)
-                log.decisions.append((now_s, decision))
-                if decision.goal is not None and view.angles is not None:
-                    controller.look(now_s, decision.goal, view.odometry)
-            if command := controller.step(now_s):
-                self.send(command)
-            log.times_s.append(now_s)
-            log.bearings.append(head.bearing)
-            if controller.fault and controller.fault not in log.faults:
-                log.faults.append(controller.fault)
-        return log
+            self.tick(1 / self._settings.command.rate_hz)
+        return self.log

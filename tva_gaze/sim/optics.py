@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..model.records import Array
-from .world import World
+from .world import Passer, Thing, World, cloth
 
 _MESH_PX = 16
 _OUTLINE = np.linspace(0, math.tau, 40, endpoint=False)
@@ -35,6 +35,8 @@ class Lens:
     """Clockwise, seen from behind."""
     exposure_s: float = 0.008
     noise_grey: float = 2.0
+    marks: tuple[Thing, ...] = ()
+    """Things that stick to it, by their bearings from the optical axis."""
 
     @property
     def matrix(self) -> Array:
@@ -82,31 +84,46 @@ class Renderer:
             self._world.panorama, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
         )
 
+    def _draw_disc(self, image: Array, thing: Thing, time_s: float, rotation: Array) -> None:
+        lens, radius = self._lens, math.tan(math.radians(thing.radius_deg))
+        outline = np.column_stack(
+            [radius * np.cos(_OUTLINE), radius * np.sin(_OUTLINE), np.ones(40)]
+        )
+        outline = outline @ _rotation(*thing.bearing(time_s)).T @ rotation
+        in_front = outline[:, 2].min() > math.cos(math.radians(min(lens.fov_deg * 0.7 + 10, 85)))
+        if in_front and thing.appears_s <= time_s < thing.vanishes_s:
+            pixels = cv2.projectPoints(
+                outline, np.zeros(3), np.zeros(3), lens.matrix, lens.distortion
+            )[0]
+            cv2.fillConvexPoly(
+                image, np.rint(16 * pixels).astype(np.int32), thing.colour, cv2.LINE_AA, 4
+            )
+
+    def _draw_passer(self, image: Array, passer: Passer, time_s: float, rotation: Array) -> None:
+        texture = cloth()
+        high, wide = texture.shape[:2]
+        pitch = 2 * math.tan(math.radians(passer.width_deg / 2)) / wide
+        upright = [[pitch, 0, -pitch * wide / 2], [0, pitch, -pitch * high / 2], [0, 0, 1]]
+        facing = rotation.T @ _rotation(passer.right_deg + passer.speed_deg_s * time_s, 0)
+        if facing[2, 2] > math.cos(math.radians((self._lens.fov_deg + passer.width_deg) / 2 + 5)):
+            onto, size = self._lens.matrix @ facing @ upright, image.shape[1::-1]
+            cv2.warpPerspective(texture, onto, size, image, borderMode=cv2.BORDER_TRANSPARENT)
+
     def __call__(self, time_s: float, bearing: Array, rates_deg: Array) -> Array:
         """Return the BGR image of a camera that points along `bearing` and turns at `rates_deg`."""
         lens = self._lens
         rotation = _rotation(bearing[0], bearing[1], lens.roll_deg)
         image = self._background(bearing[0], rotation)
         for thing in self._world.things:
-            radius = math.tan(math.radians(thing.radius_deg))
-            outline = np.column_stack(
-                [radius * np.cos(_OUTLINE), radius * np.sin(_OUTLINE), np.ones(40)]
-            )
-            outline = outline @ _rotation(*thing.bearing(time_s)).T @ rotation
-            in_front = outline[:, 2].min() > math.cos(
-                math.radians(min(lens.fov_deg * 0.7 + 10, 85))
-            )
-            if in_front and thing.appears_s <= time_s < thing.vanishes_s:
-                pixels = cv2.projectPoints(
-                    outline, np.zeros(3), np.zeros(3), lens.matrix, lens.distortion
-                )[0]
-                cv2.fillConvexPoly(
-                    image, np.rint(16 * pixels).astype(np.int32), thing.colour, cv2.LINE_AA, 4
-                )
+            self._draw_disc(image, thing, time_s, rotation)
+        for passer in self._world.passers:
+            self._draw_passer(image, passer, time_s, rotation)
         smear = (_rotation(0, 0, lens.roll_deg)[:2, :2] @ rates_deg) * lens.exposure_s
         wide, high = (1 + 2 * (np.abs(np.radians(smear)) * lens.matrix[0, 0] // 2)).astype(int)
         if wide * high > 1:
             image = cv2.blur(image, (wide, high))
+        for mark in lens.marks:
+            self._draw_disc(image, mark, time_s, np.eye(3))
         if (light := self._world.light(time_s)) != 1:
             image = cv2.convertScaleAbs(image, alpha=light)
         start = self._random.integers(image.size)

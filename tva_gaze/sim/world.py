@@ -35,6 +35,24 @@ class Thing:
         return np.array([self.right_deg, self.up_deg]) + np.multiply(self.swing_deg, swing)
 
 
+@dataclass(frozen=True)
+class Passer:
+    """A textured figure, taller than the view, that walks past in front of everything."""
+
+    right_deg: float
+    """Of its middle, at time zero."""
+    speed_deg_s: float
+    width_deg: float = 35.0
+
+
+@cache
+def cloth() -> Array:
+    """Return a passer's texture, in dull colours that no colour word matches."""
+    rng = np.random.default_rng(1)
+    patches = rng.integers(40, 190, (96, 32, 1)) + rng.integers(-5, 6, (96, 32, 3))
+    return cv2.resize(patches.astype(np.uint8), None, fx=8, fy=8, interpolation=cv2.INTER_CUBIC)
+
+
 @cache
 def generated_panorama(seed: int = 0) -> Array:
     """Return a room of muted panels and small marks, equirectangular."""
@@ -59,6 +77,7 @@ class World:
     light: Callable[[float], float] = lambda _: 1.0
     base_turn_deg: Callable[[float], float] = lambda _: 0.0
     """How far the robot's base has turned to the right."""
+    passers: tuple[Passer, ...] = ()
 
 
 DEMO = {

@@ -18,6 +18,10 @@ _MIN_TEXTURE = 1e-3
 _MIN_SUPPORT = 0.22  # of the grid: a few movers on a blank wall are not the world
 _TOLERANCE_PX = 0.25
 _STILL_PREFERENCE = 0.9
+_MIN_SPAN = 0.75  # of the view's width, between patches that agree: wider than a passer-by
+_MIN_RIVALS = 12  # patches of a second motion
+_FIXED_SUPPORT = 0.5  # of the grid, to believe that nothing moved against the pose: not smudges
+_MIN_CONTRAST = 20  # grey levels in a repeated frame; darkness repeats too
 _TRIALS = np.random.default_rng(0).random((24, 2))
 IDENTITY = np.eye(3)
 
@@ -107,6 +111,11 @@ def _nearest_turn(rays: Array, homography: Array) -> Array:
     return np.asarray(left @ right)
 
 
+def _apart(one: Array, other: Array) -> float:
+    """Return how far apart two homographies take the optical axis, in radians."""
+    return math.dist(one[:2, 2] / one[2, 2], other[:2, 2] / other[2, 2])
+
+
 class EgoMotion:
     """Tracks a grid of patches and finds the one motion that most of the view agrees on."""
 
@@ -127,8 +136,44 @@ class EgoMotion:
         ratios = np.sort(now[usable] / before[usable])
         return float(ratios[len(ratios) // 2]) if len(ratios) > now.size // 5 else 1.0
 
-    def __call__(self, newest: Array, previous: Array, guess: Array) -> Registration:
-        """Register two float32 grey images, starting from the homography `guess`."""
+    def _background(self, pairs: Array, best: Array, stated: Array) -> Array | None:
+        """Return the world's motion, if the images show it, given the one that the pose `stated`.
+
+        Most of the view can be one passer-by. So a motion counts only if it bears the pose out,
+        or if it holds from one side of the view to the other.
+        """
+        tolerance, weights = _TOLERANCE_PX / self._camera.fx, np.empty(len(pairs))
+        allowed = tolerance / 2 + 0.2 * _apart(stated, IDENTITY)
+        if _apart(best, stated) < allowed:
+            return best
+        _agreement(best, pairs, 2 * tolerance + 0.1 * _apart(best, IDENTITY), weights)
+        agrees = weights > 0.25
+        across = np.sort(pairs[agrees, 0])
+        spans = len(across) > 6 and across[-3] - across[2] > _MIN_SPAN * np.ptp(self._plane[:, 0])
+        enough = best is not IDENTITY or len(across) > _FIXED_SUPPORT * len(self._points)
+        if spans and enough and len(across) > len(pairs) / 2:
+            return best
+        rivals = pairs[~agrees]
+        if len(rivals) >= _MIN_RIVALS:
+            rival, support = self._motion(rivals, stated)
+            if support > _MIN_RIVALS / 2 and _apart(rival, stated) < allowed:
+                return rival
+        return None
+
+    def _motion(self, pairs: Array, guess: Array) -> tuple[Array, float]:
+        """Return the homography that most pairs agree on, or none at all, with its support."""
+        tolerance, weights = _TOLERANCE_PX / self._camera.fx, np.empty(len(pairs))
+        still = _agreement(IDENTITY, pairs, tolerance / 4, weights)
+        homography, support = _fit(pairs, guess, tolerance, weights)
+        moving = _agreement(homography, pairs, tolerance / 4, weights)
+        return IDENTITY if still > _STILL_PREFERENCE * moving else homography, support
+
+    def __call__(
+        self, newest: Array, previous: Array, guess: Array, stated: Array | None = None
+    ) -> Registration:
+        """Register two float32 grey images from the homography `guess`; the pose has `stated`."""
+        if np.array_equal(newest, previous) and np.ptp(newest) > _MIN_CONTRAST:
+            return Registration(IDENTITY, 1.0, IDENTITY)
         sources = self._camera.pixels(self._rays @ guess.T).astype(np.float32)
         gain = self._gain(newest, previous, sources)
         sources, found, texture = cv2.calcOpticalFlowPyrLK(
@@ -146,12 +191,13 @@ class EgoMotion:
             return Registration(guess, gain, None)
         rays = self._camera.rays(sources[usable])
         pairs = np.hstack([self._plane[usable], rays[:, :2] / rays[:, 2:]])
-        tolerance, weights = _TOLERANCE_PX / self._camera.fx, np.empty(len(pairs))
-        still = _agreement(IDENTITY, pairs, tolerance / 4, weights)
-        homography, support = _fit(pairs, guess, tolerance, weights)
+        best, support = self._motion(pairs, guess)
         if support < _MIN_SUPPORT / 2 * len(usable):
             return Registration(guess, gain, None)
-        if still > _STILL_PREFERENCE * _agreement(homography, pairs, tolerance / 4, weights):
+        homography = best if stated is None else self._background(pairs, best, stated)
+        if homography is None:
+            return Registration(guess, gain, None)
+        if homography is IDENTITY:
             return Registration(IDENTITY, gain, IDENTITY)
         gain = self._gain(newest, previous, sources)
         return Registration(homography, gain, _nearest_turn(self._rays, homography))

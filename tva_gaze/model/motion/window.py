@@ -11,12 +11,12 @@ import numpy as np
 from ...core.jit import kernel
 from ..camera import Camera
 from ..config import MotionConfig
-from ..records import Array
+from ..records import ODD_STAMP_S, Array
 from .egomotion import IDENTITY, EgoMotion
 
 FRAME_S = 1 / 30
 MAX_GAP_S = 0.45
-"""A longer gap between frames, or a step back in time, starts the window afresh."""
+"""A longer gap between frames, or a long step back in time, starts the window afresh."""
 _MESH_PX = 8
 _MAX_BUFFER = 512
 _NO_DATA = -1e9
@@ -103,6 +103,9 @@ class Window:
 
     def push(self, fine: list[Array], stamp_s: float, pose: Array | None) -> Array | None:
         """Add a frame; return the camera's turn since the last one, if the images show it."""
+        if len(self._samples) > 1 and -ODD_STAMP_S < stamp_s - self._samples[-1].stamp_s < 0:
+            last_s = self._samples[-1].stamp_s
+            stamp_s = last_s + 0.9 * (last_s - self._samples[-2].stamp_s)
         if self._samples and not 0 <= stamp_s - self._samples[-1].stamp_s <= MAX_GAP_S:
             self.clear()
         planes = [plane[::2, ::2].copy() for plane in fine]
@@ -111,11 +114,11 @@ class Window:
             last = self._samples[-1]
             stated = None if pose is None or last.pose is None else last.pose.T @ pose
             guess, posed = (self._last_motion, False) if stated is None else (stated, True)
-            homography, gain, turn = self._egomotion(planes[0], last.planes[0], guess)
+            homography, gain, turn = self._egomotion(planes[0], last.planes[0], guess, stated)
             if turn is None and not np.allclose(guess, self._last_motion if posed else IDENTITY):
                 # The guess may be what is wrong: a joint's sign, a clock, a sudden stop.
                 retry = self._egomotion(
-                    planes[0], last.planes[0], self._last_motion if posed else IDENTITY
+                    planes[0], last.planes[0], self._last_motion if posed else IDENTITY, stated
                 )
                 if retry.turn is not None or not posed:
                     homography, gain, turn = retry
