@@ -208,6 +208,7 @@ class Tracker:
         old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
         paired = costs[old, rows] < _NO_PAIR
         self.tracks["row"][old[paired]] = rows[paired]
+        self._spare_the_cut(objects, camera, directions)
         fresh = np.ones(len(objects), bool)
         fresh[rows[paired]] = False
         if count := int(np.count_nonzero(fresh)):
@@ -217,6 +218,15 @@ class Tracker:
             self._next_id += count
             self.tracks = join(self.tracks, born)
         _correct(self.tracks, objects, directions, tips, blur, stamp_s)
+
+    def _spare_the_cut(self, objects: Array, camera: Camera, directions: Array) -> None:
+        """Leave a still thing where it is while it slides out of the image, and loses a part."""
+        still = (self.tracks["row"] >= 0) & (np.abs(self.tracks["velocity"]).max(axis=1) < _ROAMING)
+        rows = self.tracks["row"][still]
+        x, y, reach = objects["x"][rows], objects["y"][rows], objects["major"][rows]
+        cut = np.minimum(np.minimum(x, camera.width - x), np.minimum(y, camera.height - y)) < reach
+        cut &= reach < camera.width / 10  # a large thing is cut at most times
+        directions[rows[cut]] = self.tracks["direction"][still][cut]
 
     def find_rows(self, objects: Array) -> None:
         """Follow the objects given to `update` into another order."""
