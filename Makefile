@@ -10,8 +10,15 @@ SOURCES := $(shell find tva_gaze config launch resource -type f -not -path '*/__
 GAZEBO := micromamba run -p $(CURDIR)/.gazebo
 # Without the pin on sqlite, Gazebo runs and sends no frames.
 GAZEBO_PACKAGES := python=3.11 pip gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe 'sqlite>=3.50'
+# Other ROS releases' libraries. Outside the checkout, where CMake refuses a Python's headers.
+STACKS ?= $(HOME)/.cache/tva_gaze
+HUMBLE := $(STACKS)/humble
+KILTED := $(STACKS)/kilted
+IN_KILTED := PATH="$(KILTED)/bin:$$PATH" AMENT_PREFIX_PATH=$(KILTED) CMAKE_PREFIX_PATH=$(KILTED) \
+	ROS_DISTRO=kilted
 
-.PHONY: demo test lint bench docs soak setup setup-gazebo gazebo test-gazebo
+.PHONY: demo test lint bench docs soak setup setup-gazebo gazebo test-gazebo \
+	setup-humble test-humble setup-kilted test-kilted
 
 demo: setup
 	$(BIN)/tva-gaze launch sim task:="$(TASK)" duration:=20 video:=out/demo.mp4 view:=true view_port:=0 $(ARGS)
@@ -54,4 +61,27 @@ setup-gazebo: .gazebo/installed
 	touch $@
 .gazebo/installed: .gazebo/created $(INTERFACES) $(SOURCES)
 	$(GAZEBO) python -m pip install -q . pytest hypothesis psutil
+	touch $@
+
+test-humble: setup setup-humble
+	PYTHONPATH=$(CURDIR) TVA_GAZE_NEWEST_PYTHON=$(CURDIR)/$(BIN)/python $(HUMBLE)/bin/pytest -q \
+		-m "not ros and not gazebo and not slow" -k "not panorama and not test_loop" $(or $(ARGS),-n auto)
+
+test-kilted: setup-kilted
+	$(IN_KILTED) bash -c '. $(KILTED)/ws/install/local_setup.bash && pytest -q test/ros \
+		test/nodes/test_ros_head.py::test_the_demo_follows_the_red_mover $(ARGS)'
+
+setup-humble: $(HUMBLE)/installed
+setup-kilted: $(KILTED)/ws/built
+$(HUMBLE)/bin/python:
+	micromamba create -y -q -p $(HUMBLE) -c conda-forge python=3.10 pip
+$(KILTED)/bin/python:
+	micromamba create -y -q -p $(KILTED) -c conda-forge python=3.12 pip
+$(HUMBLE)/installed $(KILTED)/installed: $(STACKS)/%/installed: .ci/stacks/%.txt | $(STACKS)/%/bin/python
+	$(@D)/bin/python -m pip install -q -r $<
+	touch $@
+$(KILTED)/ws/built: $(KILTED)/installed $(INTERFACES) $(SOURCES)
+	mkdir -p $(@D)
+	cd $(@D) && $(IN_KILTED) colcon build --base-paths $(CURDIR) \
+		--event-handlers console_cohesion- --cmake-args -GNinja -Wno-dev -DBUILD_TESTING=OFF
 	touch $@

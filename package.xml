@@ -21,7 +21,8 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-natsort</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <!-- Ubuntu 24.04 has no such package: see docs/install.md. -->
+  <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>

@@ -36,6 +36,8 @@
       <update_rate>30</update_rate>
       <topic>/head/image</topic>
       <frame_id>camera_optical_frame</frame_id>
+      <!-- The same for Fortress and Harmonic. -->
+      <gz_frame_id>camera_optical_frame</gz_frame_id>
       <camera>
         <camera_info_topic>/head/camera_info</camera_info_topic>
         <horizontal_fov>1.0472</horizontal_fov>

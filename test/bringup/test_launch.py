@@ -50,3 +50,15 @@ def test_a_simulator_never_commands_the_configured_head(tmp_path):
 def test_a_bad_argument_is_named(tmp_path, launch, given, cause):
     with pytest.raises(InputError, match=cause):
         describe(launch, given, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("distro", "command"), [("humble", ["ign", "gazebo"]), ("jazzy", ["gz", "sim"])]
+)
+def test_each_ros_starts_its_own_gazebo(tmp_path, monkeypatch, distro, command):
+    for program in ("gz", "ign"):
+        (tmp_path / program).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("ROS_DISTRO", distro)
+    server = describe("gazebo", {}, tmp_path).processes[0]
+    assert server.argv[:2] == [str(tmp_path / command[0]), command[1]]

@@ -1,6 +1,7 @@
 """Whatever is made the usual rclpy way is served, on every node."""
 
 import importlib.util
+import os
 import re
 import threading
 import time
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from graph import LATCHED, wait_for
+from graph import LATCHED, START_S, launched, wait_for
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -18,6 +19,7 @@ from std_srvs.srv import SetBool, Trigger
 
 import tva_gaze
 from tva_gaze.action import Find
+from tva_gaze.msg import HeadState
 from tva_gaze.nodes.main import NODES, node_class
 from tva_gaze.ros.base import GazeNode
 from tva_gaze.ros.runtime import Loop, ros_context
@@ -132,6 +134,22 @@ def test_a_failing_callback_ends_nothing(peer):
         peer.client(SetBool, "divide").call_async(SetBool.Request(data=False))
         assert peer.call(SetBool, "divide", data=True).success
         assert node.counts["skipped"] == 1
+
+
+@pytest.mark.skipif(
+    "fastrtps" not in os.environ.get("RMW_IMPLEMENTATION", "fastrtps"), reason="Fast DDS only"
+)
+def test_a_restart_frees_the_segments_of_this_version_of_fast_dds(peer):
+    states = peer.record(HeadState, "head_state", LATCHED)
+    with launched("launch", "robot", "nodes:=head") as launch:
+        wait_for(lambda: states, START_S)
+        victim = launch.child("pan_tilt")
+        mapped = [m.path for m in victim.memory_maps() if m.path.startswith("/dev/shm/")]
+        locks = {file.path for file in victim.open_files()}
+        own = [Path(path) for path in mapped if f"{path}_el" in locks and "port" not in path]
+        assert own
+        victim.kill()
+        wait_for(lambda: not any(map(Path.exists, own)), what="the segments to go")
 
 
 def test_one_file_holds_the_private_names_of_rclpy():

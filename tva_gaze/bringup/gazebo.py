@@ -38,21 +38,30 @@ def _stock_bridge_config() -> str:
     )
 
 
+def _simulator() -> list[str]:
+    """Return the command of the Gazebo that goes with this ROS."""
+    # Humble's is Fortress; a `gz` beside it may be Gazebo Classic's, which has no `sim`.
+    if os.environ.get("ROS_DISTRO") == "humble" and (fortress := shutil.which("ign")):
+        return [fortress, "gazebo"]
+    if program := shutil.which("gz"):
+        return [program, "sim"]
+    raise InputError("Gazebo is not on the PATH: use `make gazebo`, or install ros_gz")
+
+
 def _add_simulator(graph: Graph, arguments: GazeboArguments) -> None:
-    program, resources = shutil.which("gz"), share() / "resource" / "gazebo"
-    if program is None:
-        raise InputError("Gazebo's `gz` is not on the PATH: use `make gazebo`, or install ros_gz")
+    program, resources = _simulator(), share() / "resource" / "gazebo"
     world = user_path(arguments.world) if arguments.world else resources / "room.sdf"
     if not world.is_file():
         raise InputError(f"world {world}: no such file")
     paths = (str(resources), os.environ.get("GZ_SIM_RESOURCE_PATH"))
     graph.environment["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(filter(None, paths))
-    graph.environment["GZ_PARTITION"] = os.environ.get("GZ_PARTITION", graph.folder.name)
+    for name in ("GZ_PARTITION", "IGN_PARTITION"):
+        graph.environment[name] = os.environ.get(name, graph.folder.name)
     headless = [] if os.environ.get("DISPLAY") else ["--headless-rendering"]
-    server = [program, "sim", "-s", "-r", *headless, str(world.absolute())]
+    server = [*program, "-s", "-r", *headless, str(world.absolute())]
     graph.processes.append(Process("gazebo", server))
     if arguments.gui:
-        graph.processes.append(Process("gazebo_gui", [program, "sim", "-g"]))
+        graph.processes.append(Process("gazebo_gui", [*program, "-g"]))
 
 
 def add_gazebo(graph: Graph, arguments: GazeboArguments, settings: Settings) -> Settings:

@@ -117,6 +117,8 @@ def main(argv: list[str] | None = None) -> int:
             f"tva-gaze: {arguments.command} needs {error.name}, which is not installed",
             file=sys.stderr,
         )
+    except ImportError as error:
+        print(f"tva-gaze: a library is broken: {error}; see docs/install.md", file=sys.stderr)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

@@ -16,8 +16,9 @@ _QUIET = {
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-_PROFILES = (PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE")
+_PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+PROFILE_VARIABLE = _PROFILES[os.environ.get("ROS_DISTRO", "") >= "kilted"]
+"""Fast DDS 3, which came with Kilted, has renamed it. Releases are named in alphabetical order."""
 
 
 def quiet_libraries() -> None:

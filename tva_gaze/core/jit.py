@@ -1,22 +1,38 @@
 """The numba settings that every kernel shares."""
 
 import re
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Index: TypeAlias = "int | np.integer[Any]"  # as text: NumPy 1.21 cannot subscript it
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+
+def _import_numba() -> Any:
+    """Import numba with `coverage` hidden: it fails beside the older one that ROS installs."""
+    shown = sys.modules.get("coverage")
+    sys.modules["coverage"] = None  # type: ignore[assignment]
+    try:
+        return import_module("numba")
+    except AttributeError as error:  # a lazy export would turn it into "cannot import name"
+        raise ImportError(f"numba fails to load: {error}", name="numba") from error
+    finally:
+        del sys.modules["coverage"]
+        if shown:
+            sys.modules["coverage"] = shown
+
+
 # Serial kernels only: numba's thread pools spin, and abort when two models share a process.
 _njit = partial(
-    numba.njit,
+    _import_numba().njit,
     nogil=True,
     error_model="numpy",
     fastmath={"reassoc", "contract", "arcp", "nsz"},
