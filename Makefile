@@ -83,5 +83,5 @@ $(HUMBLE)/installed $(KILTED)/installed: $(STACKS)/%/installed: .ci/stacks/%.txt
 $(KILTED)/ws/built: $(KILTED)/installed $(INTERFACES) $(SOURCES)
 	mkdir -p $(@D)
 	cd $(@D) && $(IN_KILTED) colcon build --base-paths $(CURDIR) \
-		--event-handlers console_cohesion- --cmake-args -GNinja -Wno-dev -DBUILD_TESTING=OFF
+		--cmake-args -GNinja -Wno-dev -DBUILD_TESTING=OFF
 	touch $@
