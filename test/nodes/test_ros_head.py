@@ -18,6 +18,7 @@ from tva_gaze.msg import Fixation, HeadState, Saccade
 from tva_gaze.settings import Settings
 
 pytestmark = pytest.mark.ros
+TRAJECTORY = "/head_controller/joint_trajectory"
 
 
 def test_the_demo_follows_the_red_mover(peer, tmp_path):
@@ -193,3 +194,17 @@ def test_two_heads_side_by_side(peer):
             return pans[name] and abs(np.degrees(pans[name][-1].position[0]) + right_deg) < 1
 
         wait_for(lambda: arrived("one", -17) and arrived("two", 8), START_S, "both heads")
+
+
+def test_a_second_launch_for_the_same_head_refuses(peer):
+    commands, robot = peer.record(JointTrajectory, TRAJECTORY), Robot(peer, Settings())
+    states = peer.record(HeadState, "head_state", LATCHED)
+    with launched("launch", "robot", "nodes:=head") as first:
+        wait_for(lambda: states and not states[-1].fault, 20, "pan_tilt")
+        for namespace in ("tva_gaze", "other"):
+            with launched("launch", "robot", "nodes:=head", f"namespace:={namespace}") as second:
+                assert second.finish(20) == 1
+            assert "another pan_tilt already has this head" in second.output
+        assert first.process.poll() is None
+        robot.goal = 0.3, 0.0
+        wait_for(lambda: commands)

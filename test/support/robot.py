@@ -3,12 +3,14 @@
 import array
 import threading
 import time
+from functools import partial
 
 import cv2
 import numpy as np
 from graph import header, image_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image, JointState
+from std_msgs.msg import Float64
 from trajectory_msgs.msg import JointTrajectory
 
 from tva_gaze.sim.head import VirtualHead
@@ -33,6 +35,8 @@ class Robot:
         peer.node.create_subscription(
             JointTrajectory, "/head_controller/joint_trajectory", self._follow, 10
         )
+        for axis, topic in enumerate(("/servo/pan", "/servo/tilt")):
+            peer.node.create_subscription(Float64, topic, partial(self._hold, axis), 10)
         self._start_s = time.monotonic()
         self._thread = threading.Thread(target=self._run)
 
@@ -46,6 +50,12 @@ class Robot:
 
     def error_deg(self, thing):
         return separation_deg(self.head.bearing, thing.bearing(self.head.time_s))
+
+    def _hold(self, axis, message):
+        with self._lock:
+            self.head.servos.hold(
+                np.where(np.arange(2) == axis, message.data, self.head.servos.command())
+            )
 
     def _follow(self, message):
         times = [p.time_from_start.sec + p.time_from_start.nanosec * 1e-9 for p in message.points]

@@ -43,7 +43,7 @@ def _stream(probe: Probe, shot: Shot) -> Iterator[Finding]:
         fix = "publish it reliably, or give the camera fastdds_shm.xml (docs/robot.md)"
         yield FAULT, f"{topic} loses frames: {fix}"
     if len(publishers := _publishers(probe, topic)) > 1:
-        yield FAULT, f"{topic} has a second publisher: stop one of {' and '.join(publishers)}"
+        yield NOTE, f"{topic} has several publishers, and needs one: {' and '.join(publishers)}"
     if is_grey(shot.image):
         yield NOTE, f"{topic} is grey: colour words will match nothing"
     if clock.by_arrival:

@@ -14,6 +14,7 @@ from ..head.calibration import SWING, Measurement, Recording, gentle, require_te
 from ..head.control import Controller
 from ..head.goal import AHEAD, Goal
 from ..head.kinematics import Vector
+from ..media.writing import write_file
 from ..ros.arguments import split_pairs
 from ..ros.outputs import Output
 from ..settings import Settings, inline_yaml
@@ -148,6 +149,6 @@ def calibrate(arguments: Namespace) -> int:
     if not path.parent.is_dir():
         raise InputError(f"{path.parent} is not a folder")
     with probing(_pairs(path, arguments.pairs)) as probe:
-        path.write_text(_measure(probe, arguments.yes).to_yaml(), "utf-8")
+        write_file(path, _measure(probe, arguments.yes).to_yaml().encode())
     print(f"Wrote {path}. Next: tva-gaze launch robot config:={path}")
     return 0

@@ -136,6 +136,7 @@ class Controller:
         elif self._drive.follow(now_s, goal):
             self._pursued, self._planned_s = goal, now_s
             self._outdated = self._arrived = False
+            self._servos.learn_resolution(now_s, goal)
         if self.estimate and not (self.moving or self.fault) and now_s - self._planned_s > _RETRY_S:
             # Only a command puts it where the estimate says, and its driver may have started late.
             self._pursued, self._planned_s = None, now_s
@@ -205,10 +206,11 @@ class Controller:
         plan, pursued, streamed = self._drive.plan, self._pursued, self._command.streamed
         if self._servos.stuck_s <= now_s:
             return now_s - max(self._planned_s, self._servos.stuck_s) > _RETRY_S
+        dead_band = max(self._dead_band, self._servos.resolution)
         wanted = np.clip(goal.at(now_s + 0.1), self.kinematics.low, self.kinematics.high)
         if plan is None or not self.moving:
             here = self.joints.latest() + self._servos.trim if plan is None else plan.angles[-1]
-            return math.dist(wanted, here) > self._dead_band
+            return math.dist(wanted, here) > dead_band
         if self._outdated:
             return True
         if pursued is None:
@@ -221,4 +223,4 @@ class Controller:
         if pursued.rates.any() and now_s - self._planned_s > HORIZON_S - 0.25:
             return True
         planned = np.clip(pursued.at(now_s + 0.1), self.kinematics.low, self.kinematics.high)
-        return math.dist(wanted, planned) > self._dead_band * (0.5 if goal.rates.any() else 1)
+        return math.dist(wanted, planned) > dead_band * (0.5 if goal.rates.any() else 1)

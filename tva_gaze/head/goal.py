@@ -57,10 +57,10 @@ class Sight:
         return None if turn is None else rotation_vector(turn).round(9)
 
     def target_turn_since(self, earlier: "Sight") -> Vector | None:
-        """Return the same by the target, were it still; None unless both frames showed it."""
+        """Return the same by the target, were it still; None unless both have the same."""
         right, up = np.radians(np.subtract(self.location_deg, earlier.location_deg))
         seen = self.target_id == earlier.target_id != 0 and any(earlier.location_deg)
-        return np.array([-up, -right, 0]) if seen and self.record != earlier.record else None
+        return np.array([-up, -right, 0]) if seen else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Watchdog:
         """Start afresh."""
         self.fault, self._doubts, self._allowance = "", 0.0, 0.0
         self._last: tuple[float, Sight] | None = None
-        self._error, self._excused_s = 0.0, -math.inf
+        self._error, self._excused_s, self._hidden = 0.0, -math.inf, False
         self._resume(-math.inf)
 
     def _resume(self, now_s: float) -> None:
@@ -61,7 +61,9 @@ class Watchdog:
         (then_s, before), pan_and_tilt = last, self._kinematics.pan_and_tilt
         if (turn := sight.turn_since(before)) is not None:
             self._background.add(then_s, goal.stamp_s, pan_and_tilt(turn))
-        if (shift := sight.target_turn_since(before)) is not None:
+        hidden, self._hidden = self._hidden, sight.record == before.record
+        shift = None if hidden or self._hidden else sight.target_turn_since(before)
+        if shift is not None:
             self._target.add(then_s, goal.stamp_s, pan_and_tilt(shift))
         angles = self._joints.angles(goal.stamp_s)
         self._error = 0.0 if angles is None else math.dist(angles, goal.angles)
