@@ -10,6 +10,8 @@ from tva_gaze.core.environment import prepare_transport, quiet_libraries
 NEED_DATA = {
     "motion": "motion:run",
     "search": "search:run",
+    "follow": "follow:run",
+    "follow-peers": "follow:run_peers",
     "departures": "motion:run_departures",
     "papers": "papers:run",
 }

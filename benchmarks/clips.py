@@ -28,6 +28,8 @@ class Clip:
     @cached_property
     def frames(self) -> list[Array]:
         """Return the frames, BGR."""
+        if (video := self.path / "video.avi").exists():
+            return [frame.image for frame in open_source(str(video), Settings())]
         return [cv2.imread(str(file)) for file in sorted((self.path / "frames").iterdir())]
 
     @cached_property

@@ -111,8 +111,14 @@ gaze:
   dwell_s: 1.0
   # Factor by which a rival must outweigh the held target (1 to 100)
   switch_margin: 1.3
-  # How long a target is kept while hidden or not matching (s; 0.1 to 60)
+  # How long a target is kept while it is not seen (s; 0.1 to 60)
   patience_s: 0.8
+  # How long a target that is seen but no longer matches is kept, if nothing else does (s; 0 to 1e+06)
+  keep_s: 10.0
+  # How old the image of a box or of a detection may be; a second takes 28 MB at 640x480 (s; 0.5 to 30)
+  recall_s: 3.0
+  # Where in the target's box to look, from its left and top; [0.5, 0.1] is a person's head (0 to 1)
+  aim: [0.5, 0.5]
   # Time without a match after which `hold` goes back to where it started (s; 0 to 1e+06)
   return_after_s: 4.0
   # Time allowed for the head to arrive before the gaze goes on (s; 0.5 to 600)

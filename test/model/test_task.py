@@ -1,9 +1,12 @@
 """Task words, task files and configuration files."""
 
+import base64
 import runpy
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 import yaml
 from displays import blank, draw, miss_deg, place, watch
@@ -155,3 +158,52 @@ def test_shipped_configurations_load_and_read_back(path):
 def test_the_generated_files_are_current():
     for path, text in runpy.run_path(ROOT / "docs" / "generate.py")["FILES"].items():
         assert path.read_text() == text, "run `make docs`"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["label:traffic_light red", 'RED, Label: "Traffic Light"', "\ufefflabel:'traffic light' red"],
+)
+def test_a_label_is_a_word_and_an_entry(text):
+    task = Task.parse(text)
+    assert [entry.label for entry in task.label_entries] == ["traffic light"]
+    assert task == Task.parse(task.name) == Task.parse(task.to_yaml())
+    assert task == Task.from_words("red label:traffic_light")
+
+
+@pytest.mark.parametrize("label", ["0", "no", "n01.2/b", "größe", "<b>:x"])
+def test_any_label_survives_its_file(label):
+    task = Task.parse(f"label:{label}")
+    assert Task.parse(task.to_yaml()).label_entries[0].label == label.casefold()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("person", r"'person'\. A kind of thing needs a detector: write label:person"),
+        ("red ball", "label:ball"),
+        ("label:", "1 to 100 characters"),
+        ("features: [{feature: label, mean: a, sigma: 1}]", "no sigma"),
+        ("features: [{feature: label, mean: no}]", "quotes"),
+    ],
+)
+def test_a_bad_label_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Task.parse(text)
+
+
+def test_a_damaged_appearance_is_refused():
+    scene = watch(lambda _: draw(blank(), place(0, 0), (0, 0, 200)), frames=1)[0]
+    values = Task.from_example(scene, (300, 220, 40, 40)).to_dict()
+    jpeg = values["appearance"]["jpeg"]
+    huge = base64.b64encode(cv2.imencode(".jpg", np.zeros((9, 999, 3), np.uint8))[1]).decode()
+    for change, cause in [
+        ({"jpeg": jpeg[:800]}, "cut short"),
+        ({"jpeg": jpeg.upper()}, "damaged"),
+        ({"jpeg": None}, "damaged"),
+        ({"jpeg": huge}, "at most 256"),
+        ({"box": [200, 0, 90, 9]}, "within"),
+        ({"size_deg": 3}, "pair"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            Task.from_dict({**values, "appearance": {**values["appearance"], **change}})

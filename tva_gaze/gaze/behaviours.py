@@ -14,6 +14,7 @@ _PASSING = math.radians(6)  # per second
 _RIVAL_S = 0.3
 _LOOK_S = 0.35  # at each stop of a sweep, so that motion can show
 _INHIBITED = math.radians(3)
+_VISITS, _VAIN_VISITS = 24, 2  # between two stops of a sweep, so that every sweep ends
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Situation:
     """Where the camera points; None if it cannot be steered, so that arrival is instant."""
     speed: float
     """Of the head, in rad/s."""
+    followed_id: int
+    """Of the thing that is followed by its appearance, or 0."""
+    parts: Array
+    """The tracks of its pieces."""
+    acquired_id: int
+    """Of the target, once a frame has been taken on it; else 0."""
 
     @property
     def best(self) -> np.void | None:
@@ -60,6 +67,18 @@ class Behaviour:
         """Revise the choice."""
         raise NotImplementedError
 
+    def stay_on(self, target_id: int, situation: Situation) -> None:
+        """Have this target, in place of a step, whatever else there is."""
+        if (self.target_id, self.place is None) != (target_id, True):
+            self._choose(situation.now_s, target_id)
+        if target_id in situation.tracks:
+            self._stayed_s(situation)
+
+    @property
+    def swept(self) -> float:
+        """Return the part of the present sweep that is done, 0..1."""
+        return 0.0
+
     def shift(self, drift: Vector) -> None:
         """Turn what is remembered along with the world."""
 
@@ -88,9 +107,9 @@ class Behaviour:
 
     def _drop_if_gone(self, situation: Situation) -> None:
         track = situation.tracks.get(self.target_id)
-        if self.target_id and (
-            track is None or track["seen_s"] - track["matched_s"] > self._config.patience_s
-        ):
+        config, followed = self._config, self.target_id == situation.followed_id
+        allowed_s = max(config.keep_s * followed, config.patience_s)
+        if self.target_id and (track is None or track["seen_s"] - track["matched_s"] > allowed_s):
             self._choose(situation.now_s)
 
 
@@ -165,6 +184,14 @@ class Scan(Behaviour):
         super().__init__(config, kinematics, start, fov)
         self._visited: dict[int, tuple[Array, float]] = {}
         self._stops = self._sweep()
+        self._stop_count = len(self._stops)
+        self._visits = self._fruitful = 0  # since the last stop
+        self._found = False  # in this sweep
+
+    @property
+    def swept(self) -> float:
+        """Return the part of the present sweep that is done, 0..1."""
+        return 1.0 if self.state == "swept" else 1 - len(self._stops) / self._stop_count
 
     def _sweep(self) -> list[Vector]:
         """Return places whose views overlap and cover the reachable field."""
@@ -191,24 +218,30 @@ class Scan(Behaviour):
     def step(self, situation: Situation) -> None:
         """Revise the choice."""
         now_s = situation.now_s
-        for known in {*self._visited, self.target_id} & situation.tracks.keys():
-            track = situation.tracks[known]
-            self._visited[known] = track["direction"].copy(), track["radius"]
+        known = {*self._visited, self.target_id} & situation.tracks.keys()
+        parts = situation.parts if self.target_id == situation.followed_id else ()
+        for track in (*map(situation.tracks.__getitem__, known), *parts):
+            self._visited[int(track["id"])] = track["direction"].copy(), track["usual_length"]
+        if self.target_id and self.target_id == situation.acquired_id:
+            self._found, self._fruitful = True, self._visits
         self._drop_if_gone(situation)
         if self.target_id and self._stayed_s(situation) < self._config.dwell_s:
             return
         fresh = next((t for t in situation.candidates if not self._inhibited(t, situation)), None)
-        if fresh is not None:
+        tired = self._visits >= min(_VISITS, self._fruitful + _VAIN_VISITS)
+        if fresh is not None and (not tired or situation.axis is None):
+            self._visits += 1
             self._choose(now_s, fresh["id"])
             return
         if self.place is not None:
             if self._stayed_s(situation) < _LOOK_S:
                 return
             self._stops.pop()
+            self._visits = self._fruitful = 0
         if situation.axis is None or not self._stops:
-            swept = not self._visited and situation.axis is not None
+            swept = not self._found and situation.axis is not None
             self._choose(now_s)
-            self._visited, self._stops = {}, self._sweep()
+            self._visited, self._stops, self._found = {}, self._sweep(), False
             self.state = "swept" if swept else "searching"
             return
         axis = situation.axis

@@ -25,7 +25,26 @@ class GazeConfig(Section):
         1.3, "", "Factor by which a rival must outweigh the held target", (1, 100)
     )
     patience_s: float = parameter(
-        0.8, "s", "How long a target is kept while hidden or not matching", (0.1, 60)
+        0.8, "s", "How long a target is kept while it is not seen", (0.1, 60)
+    )
+    keep_s: float = parameter(
+        10.0,
+        "s",
+        "How long a target that is seen but no longer matches is kept, if nothing else does",
+        (0, 1e6),
+    )
+    recall_s: float = parameter(
+        3.0,
+        "s",
+        "How old the image of a box or of a detection may be; a second takes 28 MB at 640x480",
+        (0.5, 30),
+    )
+    aim: tuple[float, ...] = parameter(
+        (0.5, 0.5),
+        "",
+        "Where in the target's box to look, from its left and top; [0.5, 0.1] is a person's head",
+        (0, 1),
+        length=2,
     )
     return_after_s: float = parameter(
         4.0, "s", "Time without a match after which `hold` goes back to where it started", (0, 1e6)

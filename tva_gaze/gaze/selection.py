@@ -1,26 +1,32 @@
 """From each frame's proto-objects to a target and a goal for the head."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ..core.schema import as_number
 from ..head.config import HeadConfig
 from ..head.goal import AHEAD, Goal
 from ..head.kinematics import Kinematics, Vector
+from ..model.boxes import bounding_boxes
+from ..model.camera import Box
 from ..model.config import TvaConfig
-from ..model.records import Array
+from ..model.records import Array, centres
+from ..model.tasks.labels import Labels
 from ..model.tasks.task import Task
-from ..model.tva import priority_map
 from .behaviours import BEHAVIOURS, Behaviour, Situation
 from .config import ON_TARGET, GazeConfig
+from .detection import Detection
 from .ground import Footing, Ground
+from .identities import Identities, Sight
 from .marks import Marks
 from .pursuit import Pursuit
-from .tracking import Tracker
 from .view import View
 
-_POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
+_TAKE_UP_S = 0.6  # a target that the head has not centred by then is learnt where it is
 _MAX_CANDIDATES = 24
 
 
@@ -42,6 +48,14 @@ class Decision:
     state: str
     """searching, fixating, lost or swept."""
     timed_out: bool
+    box: Box | None
+    """The target's left, top, width and height, clipped to the image; predicted while it coasts."""
+    labels: Labels
+    """The detectors' classes of `objects`, row for row."""
+    target_label: str
+    """The class that the target last had, or empty."""
+    swept: float
+    """The part of `scan`'s present sweep that is done, 0..1."""
 
     @property
     def target_id(self) -> int:
@@ -49,10 +63,15 @@ class Decision:
         return 0 if self.target is None else int(self.target["id"][0])
 
 
+def _stamp(stamp_s: float | None) -> float | None:
+    return None if stamp_s is None else as_number("the image's stamp", stamp_s)
+
+
 class Gaze:
     """Weighs proto-objects, keeps their identities, and chooses where to look.
 
     `task` and `config` may be replaced between frames; the choice then starts afresh.
+    A taught task's thing is the only one that matches; it keeps its id until the task is replaced.
     """
 
     def __init__(
@@ -64,7 +83,10 @@ class Gaze:
     ) -> None:
         self.task, self.config = task, config or GazeConfig()
         self._tva, self._kinematics = tva or TvaConfig(), Kinematics(head or HeadConfig())
-        self._tracker, self._pursuit = Tracker(), Pursuit(self._kinematics)
+        self._identities, self._pursuit = Identities(self._tva), Pursuit(self._kinematics)
+        self._tracker, self._keeper = self._identities.tracker, self._identities.keeper
+        self.detections = self._identities.detections
+        """Has `labels_seen`, and the count of those `skipped`."""
         self._behaviour: Behaviour | None = None
         self._chosen_for = (self.task, self.config)
         self._ground, self._marks, self._steerable = Ground(self._kinematics), Marks(), True
@@ -72,18 +94,54 @@ class Gaze:
         self.heading = self._ground.heading
         """Takes the base's odometry, if it has any."""
         self._target: Array | None = None
-        self._acquired_id = 0
+        self._acquired_id, self._target_since_s, self._target_label = 0, 0.0, ""
 
     @property
     def notes(self) -> dict[str, str]:
-        """Return, by kind, the robot's steady errors that have been measured and allowed for."""
+        """Return, by kind, the robot's steady errors that are allowed for, and a detector's."""
         marks = {"marks": "ignoring something that turns with the camera: is the lens clean?"}
-        return self._ground.quirks.notes | (marks if len(self._marks) else {})
+        return (
+            self.detections.notes(self.task)
+            | self._ground.quirks.notes
+            | (marks if len(self._marks) else {})
+        )
 
     def start_afresh(self) -> None:
-        """Forget the choice, what is out of sight and the place to go back to."""
+        """Forget the choice, what is out of sight and where to go back to. A taught one stays."""
+        self._keeper.release()
         self._tracker.keep_seen()
         self._behaviour = self._start = None
+
+    def cut(self) -> None:
+        """Take the next frame as unrelated to the last. A taught thing is looked for anew."""
+        self._identities.cut()
+
+    @property
+    def followed_id(self) -> int:
+        """Return the id of the thing whose appearance is held, even while it is lost; or 0."""
+        return self._keeper.id
+
+    def teach(self, box: Any, stamp_s: float | None = None) -> Task:
+        """Return the task that `follow` would set, and change nothing."""
+        return self._identities.teach(box, _stamp(stamp_s))[0]
+
+    def follow(self, box: Any, stamp_s: float | None = None) -> Task:
+        """Make the very thing in `box` (left, top, width, height) the target, under any behaviour.
+
+        The box belongs to the image of `stamp_s`, at most `gaze.recall_s` old, or else to the
+        newest. `task` becomes one that carries the thing's picture, and is returned. A box without
+        area, outside the image, flat, or of an image that is gone raises `InputError`, and the old
+        target stays.
+        """
+        self.task = self._identities.follow(box, _stamp(stamp_s), self.config.patience_s)
+        return self.task
+
+    def detect(self, detections: Iterable[Detection], stamp_s: float) -> None:
+        """Take all of a detector's findings, perhaps none, in the image of `stamp_s`.
+
+        They may come before that image's `step`, or up to `gaze.recall_s` after it.
+        """
+        self.detections.add(detections, as_number("the detections' stamp", stamp_s))
 
     def _advance(self, view: View) -> Footing:
         """Move what is remembered to this frame."""
@@ -109,13 +167,16 @@ class Gaze:
                 self.config, self._kinematics, start, fov
             )
             self._behaviour.begin(view.stamp_s, lost=engaged)
+            self._keeper.release()
             self._chosen_for, self._acquired_id = (self.task, self.config), 0
             self._tracker.forget_matches()
         return self._behaviour
 
     def _situation(
-        self, view: View, target_id: int, axis: Vector | None, speed: float
+        self, footing: Footing, sight: Sight, target_id: int, axis: Vector | None
     ) -> Situation:
+        view, keeper = footing.view, self._keeper
+
         def reachable(track: np.void, slack: float) -> bool:
             return view.angles is None or self._kinematics.reaches(
                 self._kinematics.aim(track["direction"], view.angles[0]), slack
@@ -127,28 +188,36 @@ class Gaze:
         order = sure[np.lexsort((-tracks["weight"][sure], tracks["row"][sure] < 0))]
         candidates = [tracks[i] for i in order[:_MAX_CANDIDATES] if reachable(tracks[i], 0)]
         held = [
-            tracks[i]
-            for i in np.flatnonzero(tracks["id"] == target_id)
-            if reachable(tracks[i], ON_TARGET)
+            self._aimed(track, sight, footing)
+            for track in self._tracker.with_ids(keeper.id if keeper.boxed else target_id)
+            if keeper.boxed or reachable(track, ON_TARGET)
         ]
         known = {int(track["id"]): track for track in (*candidates, *held)}
-        return Situation(view.stamp_s, known, candidates, axis, speed)
+        return Situation(
+            view.stamp_s,
+            known,
+            candidates,
+            axis,
+            footing.speed,
+            keeper.id,
+            sight.parts,
+            self._acquired_id,
+        )
 
-    def _identify(
-        self, objects: Array, view: View, pose: Vector, step_s: float, speed: float, target_id: int
-    ) -> tuple[Array, int]:
-        """Return the priority map with ids, and its winner; bring the tracks up to date."""
-        tracker, camera = self._tracker, view.camera
-        objects, winner = priority_map(objects.copy(), self.task, self._tva)
-        tracker.update(objects, camera, pose, speed * _POSE_ERROR_S, view.stamp_s, target_id)
-        if target_id and any(entry.feature == "location" for entry in self.task.entries):
-            objects, winner = priority_map(objects, self.task, self._tva, target_id)
-            tracker.find_rows(objects)
-        tracker.score(objects, self.task.min_match, view.stamp_s)
-        rays = tracker.tracks["direction"] @ pose
-        in_view = camera.contains(camera.pixels(rays), 0.03 * camera.width) & (rays[:, 2] > 0)
-        tracker.forget(in_view, step_s, view.stamp_s, self.config.patience_s)
-        return objects, winner
+    def _aim_px(self, target: Array) -> Array:
+        """Return the pixel to look at, in the box of one record."""
+        box = bounding_boxes(target)[0]
+        return np.asarray(box[:2] + box[2:] * self.config.aim)
+
+    def _aimed(self, track: np.void, sight: Sight, footing: Footing) -> np.void:
+        """Move a copy of the target's track from its centre to `gaze.aim`."""
+        row = track["row"]
+        record = sight.measured[row : row + 1] if row >= 0 else self._target
+        if self.config.aim != (0.5, 0.5) and record is not None and record["id"][0] == track["id"]:
+            rays = footing.view.camera.rays(np.array([self._aim_px(record), centres(record)[0]]))
+            direction = track["direction"] + footing.pose @ (rays[0] - rays[1])
+            track["direction"] = direction / math.hypot(*direction)
+        return track
 
     def _turn(self, goal: Goal | None, pose: Vector) -> Vector:
         if goal is None:
@@ -159,19 +228,26 @@ class Gaze:
     def step(self, objects: Array, view: View, steerable: bool = True) -> Decision:
         """Decide on one frame's proto-objects, such as `scene.objects.records`.
 
+        `view.image` lets the target be followed by its appearance.
         Without joint angles, or unless `steerable`, nothing waits for the head to arrive.
         """
         if steerable and not self._steerable:
             self.start_afresh()
         self._steerable, footing = steerable, self._advance(view)
-        view, pose, step_s, speed = footing.view, footing.pose, footing.step_s, footing.speed
+        given, view, pose, keeper = view, footing.view, footing.pose, self._keeper
         if given_up := self._marks.watch(objects, self._target, footing):
             self._tracker.clear()
+            keeper.release()
         behaviour, objects = self._current_behaviour(view), self._marks.without(objects, footing)
-        objects, winner = self._identify(objects, view, pose, step_s, speed, behaviour.target_id)
+        sight = self._identities.step(
+            objects, given, footing, self.task, self.config, behaviour.target_id
+        )
         axis = pose[:, 2] if steerable and view.angles is not None else None
-        situation = self._situation(view, behaviour.target_id, axis, speed)
-        behaviour.step(situation)
+        situation = self._situation(footing, sight, behaviour.target_id, axis)
+        if keeper.boxed and keeper.holds:
+            behaviour.stay_on(keeper.id, situation)
+        else:
+            behaviour.step(situation)
         track = situation.tracks.get(behaviour.target_id)
         goal = None if behaviour.place is None else Goal(view.stamp_s, behaviour.place, AHEAD)
         if goal is None and track is not None:
@@ -181,25 +257,71 @@ class Gaze:
             goal = Goal(view.stamp_s, view.angles_or_ahead, AHEAD)
         if not steerable and (track is None or track["row"] < 0):
             goal = None  # the head may be enabled before this hears of it, anywhere
-        acquired = self._note_target(behaviour.target_id, track, objects, view)
-        turn, state, timed_out = self._turn(goal, pose), behaviour.state, behaviour.timed_out
-        return Decision(objects, winner, self._target, goal, turn, acquired, state, timed_out)
+        acquired = self._note_target(behaviour.target_id, track, sight, view)
+        self._keep_up(behaviour, track, axis is None or acquired, view.stamp_s)
+        target, state = self._target, behaviour.state
+        if keeper.boxed and target is not None and not len(self._marks.without(target, footing)):
+            goal = Goal(view.stamp_s, view.angles_or_ahead, AHEAD) if given_up else None
+        if keeper.example and not keeper.holds and (keeper.boxed or target is not None):
+            target, state = None, "swept" if state == "swept" else "lost"
+            self._acquired_id = 0
+        return Decision(
+            sight.objects,
+            sight.winner_index,
+            target,
+            goal,
+            self._turn(goal, pose),
+            acquired,
+            state,
+            behaviour.timed_out,
+            None if target is None else self._identities.box(target, track, footing),
+            sight.labels,
+            "" if target is None else self._target_label,
+            behaviour.swept,
+        )
 
-    def _note_target(
-        self, target_id: int, track: np.void | None, objects: Array, view: View
-    ) -> bool:
+    def _keep_up(
+        self, behaviour: Behaviour, track: np.void | None, centred: bool, now_s: float
+    ) -> None:
+        """Follow the target that words have chosen, from when it is at the fovea until it is left.
+
+        Under `hold`, one that was lost is looked for while there is no other, for `gaze.keep_s`.
+        """
+        keeper, follower, target_id = self._keeper, self._keeper.follower, behaviour.target_id
+        if keeper.example or self.config.behaviour == "paper":
+            return
+        seen = track is not None and track["row"] >= 0
+        if follower and target_id:
+            stays = target_id == keeper.id and not (follower.lost and seen)
+        else:
+            waits = follower and self.config.behaviour == "hold" and behaviour.state == "lost"
+            stays = bool(follower and waits and follower.hidden_s < self.config.keep_s)
+        if not stays:
+            keeper.release()
+        ready = (
+            centred or self._acquired_id == target_id or now_s - self._target_since_s > _TAKE_UP_S
+        )
+        if keeper.follower is None and seen and ready and self._target is not None:
+            self._identities.take_up(self._target)
+
+    def _note_target(self, target_id: int, track: np.void | None, sight: Sight, view: View) -> bool:
         """Keep the target's latest record, and tell whether this frame acquires it."""
-        if track is None or track["row"] < 0:
-            if not target_id:
-                self._target, self._acquired_id = None, 0
-            elif self._target is None or self._target["id"][0] != target_id:
-                self._target = np.zeros(1, objects.dtype)  # remembered, not yet back in view
-                self._target["id"] = target_id
+        if not target_id:
+            self._target, self._acquired_id = None, 0
+        elif self._target is None or self._target["id"][0] != target_id:
+            self._target = np.zeros(1, sight.objects.dtype)  # until it is in view
+            self._target["id"], self._target_since_s, self._target_label = (
+                target_id,
+                view.stamp_s,
+                "",
+            )
+        if track is None or (row := track["row"]) < 0:
             return False
-        self._target = objects[track["row"] : track["row"] + 1].copy()
-        error = math.radians(math.hypot(*self._target["location"][0]))
-        on_target = view.angles is None or error < self.config.arrival_rad
-        acquired = on_target and self._acquired_id != target_id
-        if acquired:
+        self._target = sight.measured[row : row + 1].copy()
+        self._target_label = sight.labels.names[row] or self._target_label
+        if self._acquired_id == target_id:
+            return False
+        ahead = view.camera.rays(self._aim_px(self._target))[0, 2]
+        if acquired := view.angles is None or ahead > math.cos(self.config.arrival_rad):
             self._acquired_id = target_id
-        return acquired
+        return bool(acquired)

@@ -1,7 +1,7 @@
 """Identity over time: proto-objects as directions in the robot's frame, with velocities."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -16,6 +16,7 @@ _FORGET_OUTSIDE_S = 60.0
 _FORGET_OTHER_S = 0.5
 _ACCELERATION_S = 0.4  # over which corrections of velocity are averaged
 _NO_PAIR = 1e3
+_SWERVE_S = 0.15
 _DEGREE = math.pi / 180
 _ROAMING = 3 * _DEGREE  # per second: out of view, such a thing is soon not where it is expected
 
@@ -122,7 +123,13 @@ def _own_part(track: Any, centre: Array, tip: Array, stamp_s: float) -> float:
 
 @kernel
 def _correct(
-    tracks: Array, objects: Array, directions: Array, tips: Array, blur: float, stamp_s: float
+    tracks: Array,
+    objects: Array,
+    directions: Array,
+    tips: Array,
+    blur: float,
+    stamp_s: float,
+    followed_id: int,
 ) -> None:
     """Update each track that has a `row` with that object, and give the object its id."""
     for i in range(len(tracks)):
@@ -136,14 +143,18 @@ def _correct(
         noise = (noise + blur + 0.03 * radius) ** 2
         if t.radius == 0:
             p[0], p[2], t.radius = 1.0, ((20 if one.dynamic else 5) * _DEGREE) ** 2, radius
-        part = _own_part(t, directions[t.row], tips[t.row], stamp_s)
+        part = _own_part(t, directions[t.row], tips[t.row], stamp_s) * (t.id != followed_id)
         noise += (0.6 * part * radius) ** 2
         p[0] += (radius - t.radius) ** 2
         if one.dynamic and not t.dynamic:
             p[2] += (8 * _DEGREE) ** 2
         surprise = directions[t.row] + part * (tips[t.row] - directions[t.row]) - t.direction
-        # A surprise far beyond the expected is more likely a wrong outline than a swerve.
-        noise += 2 * max((surprise * surprise).sum() - 4 * (p[0] + noise), 0)
+        excess = max((surprise * surprise).sum() - 4 * (p[0] + noise), 0)
+        if t.id == followed_id:  # the follower's box does not jump, so this is a swerve
+            p[0], p[1] = p[0] + excess, p[1] + excess / _SWERVE_S / 2
+            p[2] += excess / _SWERVE_S**2
+        else:  # more likely a wrong outline
+            noise += 2 * excess
         position_gain, velocity_gain = p[0] / (p[0] + noise), p[1] / (p[0] + noise)
         for c in range(3):
             t.direction[c] += position_gain * surprise[c]
@@ -169,6 +180,16 @@ def _score(tracks: Array, objects: Array, min_match: float, stamp_s: float) -> N
                 t.streak = 0
 
 
+class Pin(NamedTuple):
+    """A track whose object the follower names."""
+
+    id: int
+    row: int
+    """-1 while it is not seen: no other object may then take its place."""
+    jumped: bool
+    """It has been found again, so its past motion says nothing."""
+
+
 class Tracker:
     """Gives proto-objects ids that last through saccades and short occlusions."""
 
@@ -184,6 +205,15 @@ class Tracker:
         """Forget the tracks that the last frame did not show."""
         self.tracks = self.tracks.compress(self.tracks["row"] >= 0)
 
+    def new_id(self) -> int:
+        """Return an id that nothing has had."""
+        self._next_id += 1
+        return self._next_id - 1
+
+    def with_ids(self, ids: Any) -> Array:
+        """Return the tracks that have one of some ids."""
+        return self.tracks.compress((self.tracks["id"][:, None] == ids).any(axis=1))
+
     def predict(self, drift: Array, step_s: float) -> None:
         """Move on by `step_s`, during which the world turned by `drift` in the base frame."""
         _predict(self.tracks, drift, step_s)
@@ -196,19 +226,27 @@ class Tracker:
         blur: float,
         stamp_s: float,
         target_id: int,
+        pin: Pin | None = None,
     ) -> None:
         """Set the objects' ids. `blur` is the error, in radians, that the head's speed adds.
 
         Only the first few hundred objects get one, so they should come heaviest first.
         """
-        objects = objects[:_MAX_OBJECTS]
+        objects = objects[: max(_MAX_OBJECTS, pin.row + 1 if pin else 0)]
+        if pin and pin.jumped:
+            self.tracks = self.tracks.compress(self.tracks["id"] != pin.id)
         rays = camera.rays(_centres_and_tips(objects)) @ pose.T
         directions, tips = rays.reshape(2, len(objects), 3)
         costs = _costs(self.tracks, objects, directions, blur, target_id)
+        if pin:
+            own = self.tracks["id"] == pin.id
+            costs[own] = _NO_PAIR
+            if pin.row >= 0:
+                costs[:, pin.row] = np.where(own, -_NO_PAIR, _NO_PAIR)
         old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
         paired = costs[old, rows] < _NO_PAIR
         self.tracks["row"][old[paired]] = rows[paired]
-        self._spare_the_cut(objects, camera, directions)
+        self._spare_the_cut(objects, camera, directions, pin.id if pin else 0)
         fresh = np.ones(len(objects), bool)
         fresh[rows[paired]] = False
         if count := int(np.count_nonzero(fresh)):
@@ -216,12 +254,17 @@ class Tracker:
             born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
             born["direction"], born["matched_s"] = directions[fresh], -np.inf
             self._next_id += count
+            if pin:
+                born["id"][born["row"] == pin.row] = pin.id
             self.tracks = join(self.tracks, born)
-        _correct(self.tracks, objects, directions, tips, blur, stamp_s)
+        _correct(self.tracks, objects, directions, tips, blur, stamp_s, pin.id if pin else 0)
 
-    def _spare_the_cut(self, objects: Array, camera: Camera, directions: Array) -> None:
+    def _spare_the_cut(
+        self, objects: Array, camera: Camera, directions: Array, followed_id: int
+    ) -> None:
         """Leave a still thing where it is while it slides out of the image, and loses a part."""
         still = (self.tracks["row"] >= 0) & (np.abs(self.tracks["velocity"]).max(axis=1) < _ROAMING)
+        still &= self.tracks["id"] != followed_id
         rows = self.tracks["row"][still]
         x, y, reach = objects["x"][rows], objects["y"][rows], objects["major"][rows]
         cut = np.minimum(np.minimum(x, camera.width - x), np.minimum(y, camera.height - y)) < reach
@@ -241,7 +284,9 @@ class Tracker:
         """Note which of the weighed `objects` match the task."""
         _score(self.tracks, objects, min_match, stamp_s)
 
-    def forget(self, in_view: Array, step_s: float, stamp_s: float, patience_s: float) -> None:
+    def forget(
+        self, in_view: Array, step_s: float, stamp_s: float, patience_s: float, spared_id: int
+    ) -> None:
         """Drop tracks that should have been found by now, and the stalest beyond the limit."""
         tracks = self.tracks
         # Before a blank wall, a turning base makes a still thing dynamic too.
@@ -252,5 +297,6 @@ class Tracker:
         keep &= stamp_s - tracks["seen_s"] < _FORGET_OUTSIDE_S
         if len(tracks) > MAX_TRACKS:
             keep[np.argsort(tracks["seen_s"] + 30 * wanted)[:-MAX_TRACKS]] = False
+        keep |= tracks["id"] == spared_id
         if not keep.all():
             self.tracks = tracks.compress(keep)

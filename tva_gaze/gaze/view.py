@@ -8,6 +8,7 @@ import numpy as np
 
 from ..head.goal import AHEAD, Odometry
 from ..head.kinematics import Vector
+from ..model.records import Array
 
 if TYPE_CHECKING:
     from ..model.camera import Camera
@@ -23,6 +24,8 @@ class View:
     angles: Vector | None
     """Pan and tilt from the joint states, or None without them."""
     odometry: Odometry
+    image: Array | None = None
+    """The frame itself, as the model takes it. Without it, nothing is followed by appearance."""
 
     @property
     def angles_or_ahead(self) -> Vector:

@@ -1,15 +1,18 @@
 """The whole model, frame by frame."""
 
-from collections import deque
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.jit import frozen
 from ..core.schema import as_number
+from .appearance.search import Search
+from .boxes import stand_in
 from .camera import Camera
 from .config import Config
 from .fusion import Fusion
+from .lookahead import LookAhead
 from .motion.pathway import MotionPathway
 from .objects import ProtoObjects
 from .pyramid import Pyramid
@@ -17,7 +20,7 @@ from .records import Array, StaticResult
 from .scene import Scene
 from .static.pathway import StaticPathway
 from .tasks.task import Task
-from .tva import priority_map
+from .tva import appraise, ranking, single_out
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation
@@ -43,7 +46,8 @@ class AttentionModel:
         self._static = StaticPathway(camera, self.config)
         self._motion = MotionPathway(camera, self.config)
         self._fusion = Fusion(camera, self.config)
-        self._waiting: deque[tuple[float, StaticResult]] = deque()
+        self._waiting: LookAhead[tuple[float, StaticResult, Array]] = LookAhead()
+        self._search: Search | None = None
 
     def reset(self) -> None:
         """Forget the frames seen so far, so that the next is unrelated to them."""
@@ -56,12 +60,25 @@ class AttentionModel:
         stamp = as_number("stamp", stamp)
         pyramid = Pyramid(frame, self.camera)
         motion = self._motion.step(pyramid, stamp, _matrix(pose))
-        self._waiting.append((stamp, self._static.step(pyramid)))
-        while len(self._waiting) > motion.delay + 1:
-            self._waiting.popleft()
-        stamp, static = self._waiting[0]
-        objects, winner = priority_map(
-            self._fusion(static, motion.objects), self.task, self.config.tva
-        )
-        percept = ProtoObjects(objects), self.camera, self.config, static
-        return Scene(*percept, stamp, winner, self.task, motion)
+        image = frozen(pyramid[0].copy()) if self.config.motion.look_ahead_frames else pyramid[0]
+        newest = stamp, self._static.step(pyramid), image
+        stamp, static, image = self._waiting.step(newest, motion.delay)
+        objects = self._fusion(static, motion.objects)
+        appraise(objects, self.task, self.config.tva)
+        objects = self._recognised(objects, image)
+        order, winner = ranking(objects, self.task.min_match)
+        percept = ProtoObjects(objects.take(order)), self.camera, self.config, static
+        return Scene(*percept, stamp, winner, self.task, motion, image=image)
+
+    def _recognised(self, objects: Array, image: Array) -> Array:
+        """Ours: let a taught task's picture say which of the weighed objects is the thing."""
+        if (example := self.task.example) is None:
+            return objects
+        if self._search is None or self._search.example != example:
+            self._search = Search(example, self.camera)
+        row = None
+        if box := self._search(image, objects, self.task.min_match):
+            objects, row = stand_in(box, self.camera, image, objects)
+            appraise(objects, self.task, self.config.tva)
+        single_out(objects, row)
+        return objects

@@ -1,11 +1,11 @@
 """A frame's proto-objects, with what is needed to measure any other part of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .camera import Camera
 from .config import Config
 from .objects import ProtoObjects
-from .records import StaticResult
+from .records import Array, StaticResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,3 +16,5 @@ class Percept:
     camera: Camera
     config: Config
     static: StaticResult
+    image: Array | None = field(default=None, kw_only=True)
+    """The frame, BGR and read-only. It is not a copy: teach from it before drawing on it."""

@@ -9,6 +9,7 @@ from ..core.jit import kernel
 from .config import TvaConfig
 from .records import FEATURES, Array
 from .tasks.entries import Criteria
+from .tasks.labels import Labels
 
 _ORIENTATION, _DIRECTION, _AXIS = map(FEATURES.index, ("orientation", "direction", "axis"))
 _COLOR, _LOCATION = map(FEATURES.index, ("color", "location"))
@@ -100,18 +101,52 @@ def match(objects: Array, table: Array, evidence: Array) -> None:
                 objects[i].match = min(objects[i].match, value)
 
 
-def priority_map(
-    objects: Array, task: Criteria, config: TvaConfig, held_id: int = 0
-) -> tuple[Array, int]:
-    """Weigh `objects` in place; return them by falling weight, and the winner's index or -1.
+def _weigh_labels(objects: Array, labels: Labels, task: Criteria, size_exponent: float) -> None:
+    """Add the tenth feature, whose evidence is the detector's score, to weight and match."""
+    evidence = [(entry, labels.evidence(entry.label)) for entry in task.label_entries]
+    summed = sum(entry.pertinence * values for entry, values in evidence)
+    objects["weight"] += objects["cells"] ** size_exponent * summed
+    if required := [values for entry, values in evidence if entry.required]:
+        objects["match"] = np.minimum(objects["match"], np.max(required, axis=0))
 
-    A location says where to pick a target up, so it does not count against object `held_id`.
+
+def appraise(
+    objects: Array,
+    task: Criteria,
+    config: TvaConfig,
+    held: Array | None = None,
+    labels: Labels | None = None,
+) -> None:
+    """Set each object's weight and match.
+
+    A location says where to pick a target up, so it does not count against the rows `held`.
     """
     evidence = sensory_evidence(objects, task.table)
-    if held_id:
-        evidence[np.ix_(objects["id"] == held_id, task.table["feature"] == _LOCATION)] = 1
+    if held is not None:
+        evidence[np.ix_(held, task.table["feature"] == _LOCATION)] = 1
     weigh(objects, task.table, evidence, config.size_exponent)
     match(objects, task.table, evidence)
-    objects = objects.take(np.argsort(-objects["weight"], kind="stable"))
-    matching = np.flatnonzero(objects["match"] >= task.min_match)
-    return objects, int(matching[0]) if len(matching) else -1
+    if task.label_entries:
+        _weigh_labels(objects, labels or Labels.none(len(objects)), task, config.size_exponent)
+
+
+def ranking(objects: Array, min_match: float) -> tuple[Array, int]:
+    """Return the rows by falling weight, and the winner's place among them or -1."""
+    order = np.argsort(-objects["weight"], kind="stable")
+    matching = np.flatnonzero(objects["match"][order] >= min_match)
+    return order, int(matching[0]) if len(matching) else -1
+
+
+def priority_map(objects: Array, task: Criteria, config: TvaConfig) -> tuple[Array, int]:
+    """Weigh `objects` in place; return them by falling weight, and the winner's index or -1."""
+    appraise(objects, task, config)
+    order, winner = ranking(objects, task.min_match)
+    return objects.take(order), winner
+
+
+def single_out(objects: Array, row: int | None) -> None:
+    """Ours: let only `row` match, and weigh the most, once the appearance has said which it is."""
+    objects["match"] = 0
+    if row is not None:
+        objects["match"][row] = 1
+        objects["weight"][row] += objects["weight"].max()

@@ -12,6 +12,7 @@ from ...core.errors import InputError, unknown
 from ...core.schema import as_flag, as_number
 from ..records import FEATURES, Array
 from ..static.colour import opponent_colour
+from .labels import LABEL, checked_label
 from .words import COLOURS, canonical
 
 ENTRY = np.dtype(
@@ -58,10 +59,12 @@ def _colour(name: str) -> tuple[float, float]:
     return COLOURS[name][0]
 
 
-def _numbers(name: str, value: Any, count: int, limits: tuple[float, float]) -> tuple[float, ...]:
+def numbers(name: str, value: Any, count: int, limits: tuple[float, float]) -> tuple[float, ...]:
+    """Read exactly `count` numbers within limits."""
     values = value if isinstance(value, list | tuple) else [value]
     if len(values) != count:
-        raise InputError(f"{name} must be {'a pair of numbers' if count == 2 else 'one number'}")
+        wanted = {1: "one number", 2: "a pair of numbers"}.get(count, f"{count} numbers")
+        raise InputError(f"{name} must be {wanted}")
     return tuple(as_number(name, item, *limits) for item in values)
 
 
@@ -75,16 +78,24 @@ class Entry:
     pertinence: float = 1.0
     flank: str = "mean"
     required: bool = True
+    label: str = ""
+    """The class, if the feature is `label`; such an entry has no mean and no sigma."""
 
     @classmethod
     def from_dict(cls, values: Any) -> "Entry":
         """Check and read one item of a task file's `features`."""
         check_keys("an entry", values, ("feature", *FLANKS, "sigma", "pertinence", "required"))
         if not isinstance(values.get("feature"), str):
-            raise InputError(f"'feature' must be one of {', '.join(FEATURES)}")
+            raise InputError(f"'feature' must be one of {', '.join(FEATURES)} or {LABEL}")
         feature = values["feature"].strip().lower().replace("colour", "color")
-        if feature not in FEATURES:
-            raise unknown("feature", feature, FEATURES)
+        if feature not in (*FEATURES, LABEL):
+            raise unknown("feature", feature, (*FEATURES, LABEL))
+        pertinence = as_number(f"pertinence of {feature}", values.get("pertinence", 1), 0, 1e6)
+        required = as_flag("required", values.get("required", True))
+        if feature == LABEL:
+            if values.keys() & {*FLANKS, "sigma"} != {"mean"}:
+                raise InputError("label takes the class as its mean, and no sigma")
+            return cls(LABEL, (), (), pertinence, "mean", required, checked_label(values["mean"]))
         flanks = [key for key in FLANKS if key in values]
         if len(flanks) != 1 or "sigma" not in values:
             raise InputError(f"{feature} needs a sigma and one of mean, at_least or at_most")
@@ -99,19 +110,24 @@ class Entry:
         sigma = sigma if isinstance(sigma, list | tuple) else [sigma] * count
         return cls(
             feature,
-            _numbers(f"{flank} of {feature}", mean, count, _RANGES.get(feature, (-360, 360))),
-            _numbers(f"sigma of {feature}", sigma, count, (1e-6, 1e6)),
-            as_number(f"pertinence of {feature}", values.get("pertinence", 1), 0, 1e6),
+            numbers(f"{flank} of {feature}", mean, count, _RANGES.get(feature, (-360, 360))),
+            numbers(f"sigma of {feature}", sigma, count, (1e-6, 1e6)),
+            pertinence,
             flank,
-            as_flag("required", values.get("required", True)),
+            required,
         )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the entry as a task file holds it."""
+        value: dict[str, Any] = {"mean": self.label}
+        if not self.label:
+            value = {
+                self.flank: list(self.mean) if len(self.mean) == 2 else self.mean[0],
+                "sigma": list(self.sigma) if len(set(self.sigma)) == 2 else self.sigma[0],
+            }
         return {
             "feature": self.feature,
-            self.flank: list(self.mean) if len(self.mean) == 2 else self.mean[0],
-            "sigma": list(self.sigma) if len(set(self.sigma)) == 2 else self.sigma[0],
+            **value,
             "pertinence": self.pertinence,
             **({} if self.required else {"required": False}),
         }
@@ -125,8 +141,13 @@ class Criteria:
     min_match: float = 0.2
 
     @cached_property
+    def label_entries(self) -> tuple[Entry, ...]:
+        """Return the entries that ask for a detector's class."""
+        return tuple(entry for entry in self.entries if entry.label)
+
+    @cached_property
     def table(self) -> Array:
-        """Return the entries as `ENTRY` records, for kernels."""
+        """Return the other entries as `ENTRY` records, for kernels."""
         rows = [
             (
                 FEATURES.index(e.feature),
@@ -138,5 +159,6 @@ class Criteria:
                 e.required,
             )
             for e in self.entries
+            if not e.label
         ]
         return np.array(rows, ENTRY)

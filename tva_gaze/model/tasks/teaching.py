@@ -6,15 +6,10 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
-from ...core.schema import as_number
-from ..camera import Camera
-from ..config import RetinaConfig
-from ..ellipses import locate, quadratic_forms
-from ..fusion import measure_ellipses
-from ..percept import Percept
-from ..records import RECORD, Array, Cells, centres
-from ..static.appearance import SUMS, set_appearance
-from ..static.mosaic import build_mosaic
+from ..appearance.pictures import take_picture
+from ..boxes import centre_and_size, checked_box, measure
+from ..camera import Box, Camera
+from ..records import Array, centres, join
 from ..tva import sensory_evidence
 from .entries import Criteria, Entry
 from .words import WORDS, Entries
@@ -22,37 +17,14 @@ from .words import WORDS, Entries
 _SIGMAS = np.array([0.12, 0.12, 0.2])  # of RG, BY and intensity, under changing light
 _MIN_MATCH = 0.05  # one example says little about how the colour varies
 _MAX_PARTS = 2
-_MIN_CONTRAST = 0.04
 
 
-def _checked_box(camera: Camera, box: Any) -> tuple[Array, Array]:
-    """Return the low and high corners of the part of `box` that is in the image."""
-    if isinstance(box, str) or not hasattr(box, "__len__") or len(box) != 4:
-        raise InputError("a box is four numbers: left, top, width, height")
-    x, y, width, height = (as_number("the box", value) for value in box)
-    if min(width, height) < 1:
-        raise InputError(f"the box is empty: it is {width:g} by {height:g} pixels")
-    size = camera.width, camera.height
-    low, high = np.maximum((x, y), 0), np.minimum((x + width, y + height), size)
-    if (high - low).min() < 1:
-        raise InputError(f"the box lies outside the {size[0]}x{size[1]} image")
-    return low, high
-
-
-def _inscribed(
-    camera: Camera, retina: RetinaConfig, cells: Cells, low: Array, high: Array
-) -> Array:
-    """Measure the box's own ellipse, and one three times as large for its surroundings."""
-    ellipses, sums = np.zeros(2, RECORD), np.zeros((2, SUMS))
-    half = (high - low) / 2
-    ellipses["x"], ellipses["y"] = low + half
-    ellipses["major"], ellipses["minor"] = np.outer((half.max(), half.min()), (1, 3))
-    ellipses["axis"], ellipses["shape"] = 90 * half.argmax(), half.min() / half.max()
-    patches = build_mosaic(camera, retina.layer, retina.k).patches
-    measure_ellipses(quadratic_forms(ellipses), patches, cells, sums)
-    set_appearance(sums, ellipses)
-    locate(ellipses, camera)
-    return ellipses
+def _with_thirds(box: Box) -> Array:
+    """Return a box, then its thirds along its longer side."""
+    boxes, along = np.array([box] * 4), int(box[3] > box[2])
+    boxes[1:, 2 + along] /= 3
+    boxes[1:, along] += np.arange(3) * boxes[1:, 2 + along]
+    return boxes
 
 
 def _looks(records: Array) -> Array:
@@ -112,23 +84,26 @@ def _rounded(value: Any) -> Any:
     return round(float(value), 3) + 0.0 if isinstance(value, float | np.floating) else value
 
 
-def describe_box(percept: Percept, box: Any) -> dict[str, Any]:
-    """Return the content of a task file that finds the thing in `box`."""
-    camera, seen, objects = percept.camera, percept.static, percept.objects.records
-    low, high = _checked_box(camera, box)
-    own, around = _inscribed(camera, percept.config.retina, seen.cells, low, high)
+def describe_box(objects: Array, camera: Camera, image: Array | None, box: Any) -> dict[str, Any]:
+    """Return the content of a task file that finds the thing in `box`.
 
-    def boxed(records: Array, growth: float) -> Array:
-        inside = ((centres(records) >= low) & (centres(records) <= high)).all(axis=1)
-        return np.asarray(inside & (records["size"] < growth * (own["size"] + 2)))
-
-    static = seen.objects
-    mine = boxed(objects, 2.5)
-    parts = np.concatenate([objects[mine], static[boxed(static, 2)]])
+    `objects` are the frame's records. Without its frozen BGR `image`, the task has no picture.
+    """
+    box = checked_box(box, camera)
+    taught = {} if image is None else {"appearance": take_picture(image, camera, box).to_dict()}
+    measured, (centre, size) = (
+        measure(_with_thirds(box), camera, image, objects),
+        centre_and_size(box),
+    )
+    own = measured[0]
+    mine = (np.abs(centres(objects) - centre) <= size / 2).all(axis=1)
+    mine &= objects["size"] < 2.5 * (own["size"] + 2)
+    parts = objects.compress(mine)
+    if image is not None and (not len(parts) or parts["dynamic"].any()):
+        measured["dynamic"] = False  # fusion has blended a mover's colours
+        parts = join(parts, measured[min(len(parts), 1) :])
     if not len(parts):
-        if np.ptp(_looks(np.array([own, around])), axis=0).max() < _MIN_CONTRAST:
-            raise InputError("the box is empty: nothing in it stands out from its surroundings")
-        parts = np.array([own])
+        raise InputError("the box is empty: nothing in it stands out from its surroundings")
     moving = parts[parts["dynamic"]]
     whole = max(moving if len(moving) else parts, key=lambda part: part["size"])
     rest = objects.compress(~mine)
@@ -137,4 +112,4 @@ def describe_box(percept: Percept, box: Any) -> dict[str, Any]:
     for entry in entries:
         entry["pertinence"] *= _rarity(entry, rest)
     features = [{key: _rounded(value) for key, value in entry.items()} for entry in entries]
-    return {"features": features, "min_match": _MIN_MATCH}
+    return {"features": features, "min_match": _MIN_MATCH, **taught}

@@ -1,0 +1,1 @@
+"""Ours, beside the papers: keeping to the selected thing by its appearance."""
