@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from displays import PANORAMAS
+from limits import faults
 
 from tva_gaze.model import Task
 from tva_gaze.settings import Settings
@@ -75,7 +76,7 @@ def test_follows_the_red_mover_past_its_still_twin(panorama, output):
     print(np.median(errors), np.percentile(errors, 95), len(log.commands), len(acquisitions(log)))
     assert np.median(errors) < 1.5
     assert np.percentile(errors, 95) < 4
-    assert not log.faults[1:]
+    assert not faults(log)
 
 
 def flicker(time_s):
@@ -177,7 +178,7 @@ def test_a_head_that_never_arrives_is_reported_and_goes_on():
     loop = Loop(World((target,)), "red")
     loop.head.servos.blocked = True
     log = loop.run(4.5)
-    assert "did not arrive" in log.faults[-1]
+    assert "did not arrive" in loop.controller.fault
     assert log.decisions[-1][1].timed_out
     loop.head.servos.blocked = False
     assert loop.run(3).errors_deg(target)[-1] < 1

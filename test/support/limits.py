@@ -33,5 +33,5 @@ def travel_deg(log, since_s):
 
 
 def faults(log):
-    """Return those named after the first joint states had come."""
-    return [fault for fault in log.faults if not fault.startswith("no fresh joint states")]
+    """Return those named once the first joint states, which may come at 10 Hz, are there."""
+    return [fault for fault, last_s in log.faults.items() if last_s > 0.25]

@@ -11,6 +11,7 @@ _FIT_S = 0.25  # of the path, through which a parabola gives rate and accelerati
 _AHEAD_S = 0.36  # from an image's capture to the middle of the plan that it causes
 _TURNING = math.radians(2.5)  # per second; less comes from errors of calibration and timing
 _BEYOND_SLACK = math.radians(6)  # more than backlash could add to the joints' part
+_BEYOND_STEPS = math.radians(1.5)  # more than coarse servos could
 _RESTING, _SACCADE = math.radians(2), math.radians(45)  # the head's speed, per second
 _COAST_S, _CALM_S, _MEMORY_S = 0.5, 1.0, 3.0
 _PARABOLA = np.array([_AHEAD_S, _AHEAD_S**2 / 2])
@@ -58,6 +59,7 @@ class Sway:
         self._motion = np.linalg.lstsq(terms, np.array(places), rcond=None)[0][1:]
         unaided = self._moved_s <= stamps_s[0] or math.dist(place, self._path[0][1]) > _BEYOND_SLACK
         turns = math.dist(places[0], place) > _TURNING * -since_s[0]
+        turns &= max(math.dist(place, other) for _, other in self._path) > _BEYOND_STEPS
         if turns and (unaided or self.rate is not None):
             self._turned_s = stamp_s
         if stamp_s - self._turned_s > _CALM_S:

@@ -86,7 +86,7 @@ class Servos:
     def learn_resolution(self, now_s: float, goal: Goal) -> None:
         """Take each goal that is planned for, and notice small corrections that undo each other."""
         change, self._aim = goal.angles - self._aim, goal.angles
-        if goal.rates.any() or math.hypot(*change) > FAR:
+        if math.hypot(*goal.rates) > _LEARNING_SPEED / 2 or math.hypot(*change) > FAR:
             self.resolution, change = 0.0, np.zeros(2)
         elif change @ self._correction < 0:
             self._reversals_s.append(now_s)

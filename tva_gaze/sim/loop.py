@@ -28,7 +28,8 @@ class Log:
     bearings: list[Array] = field(default_factory=list)
     commands: list[Command] = field(default_factory=list)
     decisions: list[tuple[float, Decision]] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    faults: dict[str, float] = field(default_factory=dict)
+    """Each that was named, with the last time that it held."""
 
     def errors_deg(self, thing: Thing, since_s: float = 0.0) -> Array:
         """Return the angle between the gaze and a thing at each step from `since_s` on."""
@@ -108,8 +109,8 @@ class Loop:
             self.send(command)
         log.times_s.append(head.time_s)
         log.bearings.append(head.bearing)
-        if controller.fault and controller.fault not in log.faults:
-            log.faults.append(controller.fault)
+        if controller.fault:
+            log.faults[controller.fault] = head.time_s
 
     def run(self, duration_s: float) -> Log:
         """Go on for a while."""
