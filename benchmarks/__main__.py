@@ -12,6 +12,7 @@ NEED_DATA = {
     "search": "search:run",
     "follow": "follow:run",
     "follow-peers": "follow:run_peers",
+    "colours": "colours:run",
     "departures": "motion:run_departures",
     "papers": "papers:run",
 }

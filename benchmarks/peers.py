@@ -88,3 +88,24 @@ def back_projection(example: Array, box: Array) -> Callable[[Array], tuple[int, 
     )
     ratio = (inside / np.maximum(everywhere, 1)).astype(np.float32)
     return lambda frame: cv2.minMaxLoc(cv2.blur(ratio[bins(frame)], (wide, high)))[3]
+
+
+_HSV_BOUNDS = {  # OpenCV's hue, 0..180; red wraps around
+    "red": [((0, 150, 70), (6, 255, 255)), ((172, 150, 70), (180, 255, 255))],
+    "orange": [((7, 150, 170), (19, 255, 255))],
+    "brown": [((5, 80, 50), (20, 255, 160))],
+    "yellow": [((21, 100, 130), (34, 255, 255))],
+    "green": [((36, 70, 50), (85, 255, 255))],
+    "blue": [((92, 90, 70), (128, 255, 255))],
+    "purple": [((130, 70, 60), (155, 255, 255))],
+    "pink": [((156, 50, 160), (176, 170, 255))],
+}
+
+
+def hsv_search(picture: Array, word: str) -> tuple[float, float] | None:
+    """Return the centre of the largest component within a colour's bounds, after an opening."""
+    hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV)
+    mask = np.bitwise_or.reduce([cv2.inRange(hsv, *bounds) for bounds in _HSV_BOUNDS[word]])
+    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    count, _, stats, centres = cv2.connectedComponentsWithStats(mask)
+    return tuple(centres[1 + stats[1:, cv2.CC_STAT_AREA].argmax()]) if count > 1 else None

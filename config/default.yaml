@@ -9,6 +9,8 @@ retina:
 static:
   # Colour tolerance; higher gives fewer regions (RGB 0..1; 0.005 to 2)
   d_max: 0.2
+  # How much more a difference in hue or saturation counts in d_max than one in brightness; the papers have 1 (1 to 10)
+  chroma_gain: 4.0
   # Agreement that a cell needs; higher gives smaller regions (0 to 1)
   c_min: 0.5
   # Shared border that a merge needs; higher merges less (0 to 100)
@@ -44,27 +46,31 @@ motion:
   stabilise: true
   # Let the middle band see colour differences as well as intensity
   colour: true
-  # Root of the constant in the denominator of equation 5 (grey levels; 0.001 to 100)
+  # Noise, as a constant in the denominator of equation 5 (grey levels; 0.001 to 100)
   noise_grey: 1.0
-  # How a few peaks beat many; the papers iterate a difference of Gaussians (divisive, iterated)
+  # How a few peaks beat many: by the view's mean energy, or by equations 5 to 8 as printed, with centre-surround and an iterated difference of Gaussians (divisive, iterated)
   normalisation: divisive
-  # Part of the energy that depends on contours in the frame described (0 to 1)
+  # Part of the divisive energy that depends on the frame's contours (0 to 1)
   contour_share: 0.95
-  # Share of the frame's maximum energy that a point needs (0.01 to 1)
+  # How points form dynamic objects: around each peak, or by the papers' mean shift (peaks, mean_shift)
+  segmentation: peaks
+  # Share of the highest energy that a point needs: its own peak's, or with mean_shift the frame's (0.01 to 1)
   threshold: 0.2
   # Peak energy, before contours count, that a dynamic proto-object needs (0 to 1)
   min_energy: 0.06
-  # Radius of the mean shift's window (degrees; 0.5 to 10)
+  # Radius of the window, if segmentation is mean_shift (degrees; 0.5 to 10)
   mean_shift_deg: 4.5
 fusion:
   # Area ratio below which the midpoint rule merges (0 to 1)
   th_1: 0.1
   # Area ratio below which a dynamic object inside another is dropped (0 to 1)
   th_2: 0.1
-  # Difference in colour at which a small merged part also stays a static object; 3 keeps none, as the papers do (RG/BY; 0 to 3)
+  # Difference in colour at which a small merged part also stays an object; 3 keeps none, as the papers do (RG/BY; 0 to 3)
   part_contrast: 0.15
   # Largest static object that merges, in areas of the dynamic one (0 to 1e+06)
   max_growth: 4.0
+  # Outline and colour a mover by its central, distinct regions; the papers take all alike
+  bodies: true
 tva:
   # The exponent i of equation 16 (0 to 2)
   size_exponent: 0.2

@@ -6,6 +6,7 @@ retina:
   orientation_layers: [1, 2, 3, 4, 5, 6, 7, 8]
 static:
   d_max: 0.2
+  chroma_gain: 1
   c_min: 0.5
   m_thr: 0.5
   m_iter: 5
@@ -23,6 +24,7 @@ motion:
   noise_grey: 0.001
   normalisation: iterated
   contour_share: 0
+  segmentation: mean_shift
   threshold: 0.2
   min_energy: 0
 fusion:
@@ -30,6 +32,7 @@ fusion:
   th_2: 0.1
   max_growth: 1000000
   part_contrast: 3
+  bodies: false
 tva:
   size_exponent: 0.2
 gaze:

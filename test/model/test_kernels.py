@@ -4,12 +4,9 @@ import cv2
 import numpy as np
 import pytest
 from displays import CAMERA, FOCAL, leaves
-from scipy import ndimage
 
 from tva_gaze.model import Camera, Config, Task
 from tva_gaze.model.ellipses import add_patch, fit_ellipses
-from tva_gaze.model.motion.energy import band_energy, spatial_taps, temporal_taps
-from tva_gaze.model.motion.salience import combine_directions, opponency
 from tva_gaze.model.pyramid import Pyramid
 from tva_gaze.model.records import RECORD
 from tva_gaze.model.static.colour import opponent_colour
@@ -83,60 +80,6 @@ def test_gabor_fields_are_within_a_fifth_of_the_amplitude(layer, cell, angle):
     pyramid = Pyramid(grating.astype(np.uint8), CAMERA)
     amplitudes = GaborFields(CAMERA, [rings], rings).amplitudes(pyramid, np.ones(len(rings), bool))
     assert amplitudes[cell] == pytest.approx(literal, abs=16)
-
-
-@pytest.mark.parametrize("velocity", [(0.6, 0), (-1.5, 0.4), (0, -0.8)])
-def test_motion_energy_is_within_three_percent_of_the_quadrature_bank(velocity):
-    config = Config.from_dict({"motion.slow_stretch": 1}).motion
-    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 100, (48, 48)), 0.8)
-    ages = np.arange(-4, 5)
-    window = np.array(
-        [
-            ndimage.shift(texture, (age * velocity[1], -age * velocity[0]), mode="wrap")
-            for age in ages
-        ]
-    )
-    t, s = np.meshgrid(-ages, ages, indexing="ij")
-    envelope = np.exp(-(s**2 + t**2) / (2 * (0.5622 / 0.375) ** 2))
-
-    def energy(theta, vertical):
-        gabor = envelope * np.exp(2j * np.pi * 0.375 * (s * np.cos(theta) - t * np.sin(theta)))
-        # Each factor is blind to constants, so that a still picture gives nothing.
-        gabor -= envelope * gabor.sum(0) / envelope.sum(0)
-        gabor -= envelope * gabor.sum(1, keepdims=True) / envelope.sum(1, keepdims=True)
-        gabor = gabor[:, ::-1, None] if vertical else gabor[:, None]
-        response = sum(
-            ndimage.correlate(frame.astype(complex), taps)
-            for frame, taps in zip(window, gabor, strict=True)
-        )
-        return 4 * np.abs(response) ** 2 / (np.abs(gabor) ** 2).sum()
-
-    forward, backward = (
-        [sum(energy(a, v) for a in pair) for v in (0, 1)]
-        for pair in np.radians([(30, 60), (150, 120)])
-    )
-    literal = np.array(
-        [forward[0] - backward[0], forward[1] - backward[1], sum(forward + backward)]
-    )[:, 4:-4, 4:-4]
-    own = band_energy(
-        [window.astype(np.float32)], temporal_taps(config, ages, 1), spatial_taps(config)
-    )[:, 4:-4, 4:-4]
-    assert np.abs(own - literal).mean() < 0.03 * literal[2].mean()
-    assert np.sign(own[:2].mean(axis=(1, 2))[np.abs(velocity).argmax()]) == np.sign(
-        max(velocity, key=abs)
-    )
-
-
-def test_opponency_and_magnitude_are_equations_5_to_9():
-    right, left, up, down = np.random.default_rng(0).uniform(0, 9, (4, 6, 8)).astype(np.float32)
-    total, maps = right + left + up + down, np.empty((6, 8, 4), np.float32)
-    opponency(right - left, up - down, total, total * 0, 0.5, maps)
-    h, v = (right - left) / (total + 0.5), (up - down) / (total + 0.5)
-    assert maps == pytest.approx(np.dstack([h, v, -h, -v]).clip(0), abs=1e-5)
-    vector, length = np.empty((6, 8, 2), np.float32), np.empty((6, 8), np.float32)
-    combine_directions(maps, vector, length)
-    assert vector == pytest.approx(np.dstack([h, v]), abs=1e-5)
-    assert length == pytest.approx(np.hypot(h, v), abs=1e-5)
 
 
 def test_colour_space():

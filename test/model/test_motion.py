@@ -125,6 +125,14 @@ def test_time_comes_from_stamps(speed):
         assert winner.energy == pytest.approx(winners[1].energy, rel=0.35)
 
 
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_slow_dark_disc_on_dark_foliage_has_its_direction(seed):
+    for direction in range(0, 360, 45):
+        centre = place(9, 2.3 * direction + 40 * seed)
+        render = mover(leaves(0.35, seed), (14, 18, 16), 3, direction, centre)
+        assert angle_between(watch(render, frames=6, noise=2)[-1].winner.direction, direction) < 25
+
+
 def test_a_faint_mover_is_seen_beside_a_strong_one():
     def render(t):
         image = draw(

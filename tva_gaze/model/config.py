@@ -23,6 +23,13 @@ class StaticConfig(Section):
     d_max: float = parameter(
         0.2, "RGB 0..1", "Colour tolerance; higher gives fewer regions", (0.005, 2)
     )
+    chroma_gain: float = parameter(
+        4.0,
+        "",
+        "How much more a difference in hue or saturation counts in d_max than one in brightness; "
+        "the papers have 1",
+        (1, 10),
+    )
     c_min: float = parameter(
         0.5, "", "Agreement that a cell needs; higher gives smaller regions", (0, 1)
     )
@@ -86,26 +93,45 @@ class MotionConfig(Section):
         True, "", "Let the middle band see colour differences as well as intensity"
     )
     noise_grey: float = parameter(
-        1.0, "grey levels", "Root of the constant in the denominator of equation 5", (0.001, 100)
+        1.0, "grey levels", "Noise, as a constant in the denominator of equation 5", (0.001, 100)
     )
     normalisation: str = parameter(
         "divisive",
         "",
-        "How a few peaks beat many; the papers iterate a difference of Gaussians",
+        "How a few peaks beat many: by the view's mean energy, or by equations 5 to 8 as printed, "
+        "with centre-surround and an iterated difference of Gaussians",
         choices=("divisive", "iterated"),
     )
     contour_share: float = parameter(
-        0.95, "", "Part of the energy that depends on contours in the frame described", (0, 1)
+        0.95,
+        "",
+        "Part of the divisive energy that depends on the frame's contours",
+        (0, 1),
+    )
+    segmentation: str = parameter(
+        "peaks",
+        "",
+        "How points form dynamic objects: around each peak, or by the papers' mean shift",
+        choices=("peaks", "mean_shift"),
     )
     threshold: float = parameter(
-        0.2, "", "Share of the frame's maximum energy that a point needs", (0.01, 1)
+        0.2,
+        "",
+        "Share of the highest energy that a point needs: its own peak's, or with mean_shift "
+        "the frame's",
+        (0.01, 1),
     )
     min_energy: float = parameter(
         0.06, "", "Peak energy, before contours count, that a dynamic proto-object needs", (0, 1)
     )
     mean_shift_deg: float = parameter(
-        4.5, "degrees", "Radius of the mean shift's window", (0.5, 10)
+        4.5, "degrees", "Radius of the window, if segmentation is mean_shift", (0.5, 10)
     )
+
+    @property
+    def band_shares(self) -> list[float]:
+        """Return the bands' weights, summing to one."""
+        return [weight / sum(self.band_weights) for weight in self.band_weights]
 
 
 @dataclass(frozen=True)
@@ -119,12 +145,17 @@ class FusionConfig(Section):
     part_contrast: float = parameter(
         0.15,
         "RG/BY",
-        "Difference in colour at which a small merged part also stays a static object; "
+        "Difference in colour at which a small merged part also stays an object; "
         "3 keeps none, as the papers do",
         (0, 3),
     )
     max_growth: float = parameter(
         4.0, "", "Largest static object that merges, in areas of the dynamic one", (0, 1e6)
+    )
+    bodies: bool = parameter(
+        True,
+        "",
+        "Outline and colour a mover by its central, distinct regions; the papers take all alike",
     )
 
 

@@ -4,12 +4,17 @@ Moments are six sums: m, m x, m y, m xx, m xy, m yy, with mass m in pixels of ar
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ..core.jit import Index, kernel
 from .camera import Camera
 from .records import Array, centres
+
+MOMENTS = 6
+FORM = np.dtype([(name, "f8") for name in ("x", "y", "a", "b", "c", "area")])
+"""An ellipse about (x, y), which holds a point if a dx^2 + b dx dy + c dy^2 < 1."""
 
 
 @kernel
@@ -24,14 +29,13 @@ def add_patch(moments: Array, row: Index, x: float, y: float, area: float, mass:
 
 
 @kernel
-def add_ellipse(moments: Array, row: Index, forms: Array, source: int, mass: float) -> None:
-    """Add the ellipse in row `source` of `quadratic_forms`, with the given mass."""
-    a, b, c = float(forms[source, 2]), float(forms[source, 3]), float(forms[source, 4])
-    add_patch(moments, row, float(forms[source, 0]), float(forms[source, 1]), 0.0, mass)
-    scale = mass / (4 * a * c - b * b)
-    moments[row, 3] += scale * c
-    moments[row, 4] -= scale * b / 2
-    moments[row, 5] += scale * a
+def add_ellipse(moments: Array, row: Index, form: Any, mass: float) -> None:
+    """Add an ellipse, one of `quadratic_forms`, with the given mass."""
+    add_patch(moments, row, form.x, form.y, 0.0, mass)
+    scale = mass / (4 * form.a * form.c - form.b**2)
+    moments[row, 3] += scale * form.c
+    moments[row, 4] -= scale * form.b / 2
+    moments[row, 5] += scale * form.a
 
 
 @kernel
@@ -53,25 +57,25 @@ def fit_ellipses(moments: Array, objects: Array) -> None:
 
 @kernel
 def quadratic_forms(objects: Array) -> Array:
-    """Return rows x, y, a, b, c, area: a point is inside if a dx^2 + b dx dy + c dy^2 < 1."""
-    forms = np.empty((len(objects), 6))
+    """Return the objects' ellipses as `FORM` records."""
+    forms = np.empty(len(objects), FORM)
     for i in range(len(objects)):
-        one = objects[i]
+        one, form = objects[i], forms[i]
         cos, sin = math.cos(math.radians(one.axis)), -math.sin(math.radians(one.axis))
         along, across = 1 / one.major**2, 1 / one.minor**2
-        forms[i, 0], forms[i, 1] = one.x, one.y
-        forms[i, 2] = cos * cos * along + sin * sin * across
-        forms[i, 3] = 2 * cos * sin * (along - across)
-        forms[i, 4] = sin * sin * along + cos * cos * across
-        forms[i, 5] = math.pi * one.major * one.minor
+        form.x, form.y = one.x, one.y
+        form.a = cos * cos * along + sin * sin * across
+        form.b = 2 * cos * sin * (along - across)
+        form.c = sin * sin * along + cos * cos * across
+        form.area = math.pi * one.major * one.minor
     return forms
 
 
 @kernel
-def radius2(forms: Array, row: Index, x: float, y: float) -> float:
+def radius2(form: Any, x: float, y: float) -> float:
     """Return a point's squared distance from an ellipse's centre, 1 on its outline."""
-    dx, dy = x - forms[row, 0], y - forms[row, 1]
-    return forms[row, 2] * dx * dx + forms[row, 3] * dx * dy + forms[row, 4] * dy * dy
+    dx, dy = x - form.x, y - form.y
+    return form.a * dx * dx + form.b * dx * dy + form.c * dy * dy
 
 
 @kernel

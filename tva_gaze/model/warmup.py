@@ -47,7 +47,7 @@ def warm_motion() -> None:
     """Compile the motion pathway."""
     pathway = MotionPathway(CAMERA, _CONFIG)
     for index, frame in enumerate(_frames()):
-        pathway.step(frame, index / 30)
+        pathway.step(frame, index / 30).draw()
 
 
 def warm_tva() -> None:

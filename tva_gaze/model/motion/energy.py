@@ -6,6 +6,7 @@ temporal and a spatial factor. Its mirror image, pi - theta, needs the same four
 
 import math
 
+import cv2
 import numpy as np
 
 from ...core.jit import kernel
@@ -117,18 +118,33 @@ def _add_energy(window: Array, in_time: Array, in_space: Array, energy: Array) -
         filter_in_time(window, in_time[angle], padded)
         for plane in range(2):
             step = -padded.shape[2] if plane else 1
-            filter_in_space(padded, in_space[angle], step, energy[plane], energy[2])
+            filter_in_space(padded, in_space[angle], step, energy[plane], energy[2 + plane])
     for edge in (0, 1, -2, -1):  # half a filter cannot tell a direction
         energy[0, :, edge] = 0
         energy[1, edge] = 0
 
 
 def band_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
-    """Sum the energies of (frames, h, w) `windows` over both speeds.
+    """Sum the squared energies of (frames, h, w) `windows` over the speeds whose taps are given.
 
-    Returns (3, h, w): rightward less leftward, upward less downward, and the sum of all four.
+    Returns (4, h, w): rightward less leftward, upward less downward, and the sum of each pair.
     """
-    energy = np.zeros((3, *windows[0].shape[1:]), np.float32)
+    energy = np.zeros((4, *windows[0].shape[1:]), np.float32)
     for window in windows:
         _add_energy(window, in_time, in_space, energy)
     return energy
+
+
+def pooled_energy(windows: list[Array], in_time: Array, in_space: Array) -> list[Array]:
+    """Ours: return the two differences of `band_energy` and the sum of all, at half resolution."""
+    across, upward, horizontal, vertical = band_energy(windows, in_time, in_space)
+    return [cv2.pyrDown(plane) for plane in (across, upward, horizontal + vertical)]
+
+
+def oriented_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
+    """Return the paper's E of one band: (forward or backward, speed, x-t or y-t, h, w)."""
+    speeds = [
+        band_energy(windows, t[None], s[None]) for t, s in zip(in_time, in_space, strict=True)
+    ]
+    opponent, total = np.split(np.array(speeds), 2, axis=1)
+    return np.asarray(np.sqrt(np.maximum([total + opponent, total - opponent], 0) / 2))

@@ -1,7 +1,8 @@
 """The dorsal pathway: from a stream of frames to dynamic proto-objects."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -11,26 +12,34 @@ from ..config import Config, MotionConfig
 from ..ellipses import locate
 from ..pyramid import Pyramid, level_origin, level_size
 from ..records import RECORD, Array
-from .energy import BANDS, band_energy, spatial_taps, temporal_taps
-from .salience import salience, saliency_map
-from .segmentation import segment
-from .window import Window
+from .divisive import divisive_salience
+from .energy import oriented_energy, pooled_energy, spatial_taps, temporal_taps
+from .salience import Salience, salience
+from .saliency_map import saliency_map
+from .segmentation import Grid, segment
+from .window import Doubt, Window
 
 _MIN_WIDTH_PX = 96
 _MAX_PIXELS = 640 * 480
 _BINOMIAL = np.array([1, 4, 6, 4, 1], np.float32) / 16
 
 
-class MotionResult(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class MotionResult:
     """The dynamic proto-objects of a frame."""
 
     objects: Array
-    saliency: Array
-    """The magnitude of salient motion over the whole image, at low resolution."""
+    draw: Callable[[], Array] = field(repr=False)
+    """Makes `saliency`, which few callers want."""
     delay: int
     """How many frames before the newest the described one is: 0 without a look-ahead."""
     turn: Array | None
     """The newest frame's optical frame in the previous one's, if the images show it."""
+
+    @cached_property
+    def saliency(self) -> Array:
+        """Return the magnitude of salient motion over the whole image, at low resolution."""
+        return self.draw()
 
 
 @lru_cache(maxsize=64)
@@ -71,10 +80,9 @@ class MotionPathway:
         stretch = np.divide(level_size(camera, self._level), self._fine_size)
         pitch = 2 * stretch * 2**self._level
         origin = (stretch - 1) / 2 * 2**self._level + level_origin(self._level)
-        self._grid = np.concatenate([2 * pitch, origin])
+        self._grid = Grid._make([*2 * pitch, *origin, wide / 2 / camera.fov_deg[0]])
         self._window = Window(camera.resampled(self._size, pitch, origin), self._config)
         self._in_space = spatial_taps(self._config)
-        self._shift_step = max(1, round(self._config.mean_shift_deg * wide / camera.fov_deg[0] / 4))
 
     def reset(self) -> None:
         """Forget the frames seen so far."""
@@ -89,21 +97,31 @@ class MotionPathway:
             planes.append(cv2.addWeighted(blue, 0.35, green, -0.35, 0, dtype=cv2.CV_32F))
         return [cv2.sepFilter2D(plane, cv2.CV_32F, _BINOMIAL, _BINOMIAL) for plane in planes]
 
+    def _salience(self, stacks: list[Array], described: int, doubt: Doubt) -> Salience:
+        config, (fine, *colours) = self._config, stacks
+        middle = _halve(fine)
+        bands = zip(
+            ([fine], [middle, *colours], [_halve(middle)]),
+            _taps(config, len(fine), described),
+            strict=True,
+        )
+        if config.normalisation == "iterated":
+            return salience([oriented_energy(*band, self._in_space) for band in bands], config)
+        energies = [pooled_energy(*band, self._in_space) for band in bands]
+        return divisive_salience(energies, [stack[described] for stack in stacks], doubt, config)
+
     def step(self, pyramid: Pyramid, stamp_s: float, pose: Array | None = None) -> MotionResult:
         """Take the next frame. `pose` is the 3x3 rotation from its optical frame to the base."""
         turn = self._window.push(self._planes(pyramid), stamp_s, pose)
         chosen, described, delay = self._window.select()
         if len(chosen) < 3:  # two frames cannot tell a direction from flicker
-            blank = np.zeros((self._size[1] // 2, self._size[0] // 2), np.float32)
+            blank = partial(np.zeros, (self._size[1] // 2, self._size[0] // 2), np.float32)
             return MotionResult(np.zeros(0, RECORD), blank, delay, turn)
-        (window, *colours), doubt = self._window.register(chosen, described)
-        planes = [stack[described] for stack in (window, *colours)]
-        bands = []
-        for band, in_time in enumerate(_taps(self._config, len(chosen), described)):
-            bands.append(band_energy([window, *colours * (band == 1)], in_time, self._in_space))
-            if band + 1 < BANDS:
-                window = _halve(window)
-        maps = salience(bands, planes, doubt, self._config)
-        objects = segment(maps, self._grid, self._shift_step, self._config)
+        stacks, doubt = self._window.register(chosen, described)
+        maps = self._salience(stacks, described, doubt)
+        objects = segment(maps, self._grid, self._config)
         locate(objects, self._camera)
-        return MotionResult(objects, saliency_map(maps), delay, turn)
+        plain = self._config.normalisation == "iterated"
+        now, before = stacks[0][described], stacks[0][(described + 1) % len(chosen)]
+        draw = maps.magnitude.copy if plain else partial(saliency_map, maps, now, before)
+        return MotionResult(objects, draw, delay, turn)

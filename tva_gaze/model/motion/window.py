@@ -74,8 +74,8 @@ def _expose(older: Array, reference: Array, gain: float) -> None:
 class Doubt(NamedTuple):
     """How imperfect a registered window may be."""
 
-    slip_px: float
-    """How far an edge may be from its place; blur and error grow with the camera's movement."""
+    shift_px: float
+    """How far the camera has moved within it; blur and the error of registration grow with that."""
     exposure: float
     """The largest change of log brightness, which clipping does not follow."""
 
@@ -177,4 +177,4 @@ class Window:
                 exposure = max(exposure, abs(math.log(gain)))
                 for stack, plane in zip(stacks, reference.planes, strict=True):
                     _expose(stack[index], plane, gain)
-        return stacks, Doubt(0.04 + 0.05 * min(shift_px, 1.0) + 0.01 * shift_px, exposure)
+        return stacks, Doubt(shift_px, exposure)

@@ -8,7 +8,7 @@ from .colour import opponent_colour
 
 SUMS = 8
 """Columns of a row of sums: weight, RG, BY, intensity, two of texture, cells, colour's weight."""
-_opponent_colour = kernel(opponent_colour)
+cell_colour = kernel(opponent_colour)
 
 
 @kernel
@@ -16,9 +16,7 @@ def add_cell(
     sums: Array, row: Index, bgr: Array, texture: Array, cell: Index, weight: float, vivid: float
 ) -> None:
     """Add one cell's responses to a row of sums. `vivid` lets saturation count in the colour."""
-    rg, by, intensity = _opponent_colour(
-        float(bgr[cell, 0]), float(bgr[cell, 1]), float(bgr[cell, 2])
-    )
+    rg, by, intensity = cell_colour(float(bgr[cell, 0]), float(bgr[cell, 1]), float(bgr[cell, 2]))
     sums[row, 0] += weight
     colour_weight = weight * (1 + vivid * max(abs(rg), abs(by)))
     sums[row, 1] += colour_weight * rg

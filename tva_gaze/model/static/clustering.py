@@ -11,7 +11,10 @@ from ..records import Array
 from .mosaic import Mosaic
 
 _UNLABELLED = -1
-_BLEND_PURE_SHARE = 0.45
+_SLOPE = 0.1  # of d_max squared: the product of the steps before and after a cell on a border
+_VIVID_GREY = 10.0  # the distance from grey at which a difference in saturation counts half
+_BLEND_PURE_SHARE = 0.45  # a region with fewer unmixed cells may be a blend of its neighbours
+_BLEND_COSINE = 0.9  # if the way from one's colour through its own to the other's bends less
 MIXED_WEIGHT = 0.02
 """How much a border cell, which shows its neighbour too, counts in a region's colour."""
 
@@ -20,6 +23,18 @@ MIXED_WEIGHT = 0.02
 def _distance2(one: Array, i: Index, other: Array, j: Index) -> float:
     blue, green, red = one[i, 0] - other[j, 0], one[i, 1] - other[j, 1], one[i, 2] - other[j, 2]
     return blue * blue + green * green + red * red
+
+
+@kernel
+def stretch_chroma(bgr: Array, gain: float, colours: Array) -> None:
+    """Ours: move each colour `gain` times as far from the grey of its own brightness.
+
+    In plain RGB a dull green lies closer to grey than a white wall does to its own shadow.
+    """
+    for cell in range(len(bgr)):
+        grey = np.float32(bgr[cell, 0] + bgr[cell, 1] + bgr[cell, 2]) / np.float32(3)
+        for c in range(3):
+            colours[cell, c] = grey + np.float32(gain) * (np.float32(bgr[cell, c]) - grey)
 
 
 @kernel
@@ -34,7 +49,7 @@ def mark_pure(colours: Array, opposite: Array, d_max: float, pure: Array) -> Non
             own = colours[cell, c]
             radial += (colours[opposite[cell, 0], c] - own) * (own - colours[opposite[cell, 1], c])
             lateral += (colours[opposite[cell, 2], c] - own) * (own - colours[opposite[cell, 3], c])
-        pure[cell] = max(radial, lateral, radial + lateral) < d_max * d_max / 3
+        pure[cell] = max(radial, lateral, radial + lateral) < _SLOPE * d_max * d_max
 
 
 @kernel
@@ -97,42 +112,50 @@ def label_downwards(
 
 
 @kernel
-def label_slopes(
-    colours: Array, opposite: Array, c_min: float, labels: Array, doubtful: Array
-) -> None:
-    """Hand each mixed cell to the adjacent region that has the largest share in its colour.
+def label_slopes(colours: Array, opposite: Array, labels: Array) -> None:
+    """Hand each mixed cell to the region nearby that has the largest share in its colour.
 
-    A cell is `doubtful` if that share is below c_min: 0.5 puts a border at half height, and more
-    shrinks regions.
+    A cell that sees only one region chooses again once its neighbours have, which puts a border
+    at half height.
     """
-    waiting = np.empty((len(opposite), 2), np.int32)
-    count = 0
-    for cell in range(len(opposite)):
-        waiting[count, 0] = cell
-        count += labels[cell] == _UNLABELLED
-    for reach in range(3):
-        for i in range(count):
-            cell = waiting[i, 0]
+    waiting, chosen = np.flatnonzero(labels[: len(opposite)] == _UNLABELLED), labels.copy()
+    count = len(waiting)
+    for _ in range(3):
+        remaining = 0
+        for cell in waiting[:count]:
             best, least, most = _UNLABELLED, np.inf, 0.0
             for side in range(4):
                 near = opposite[cell, side]
-                for other in (near, opposite[near, side]):
-                    if labels[other] != _UNLABELLED:
-                        distance = _distance2(colours, cell, colours, labels[other])
+                for label in (labels[near], labels[opposite[near, side]]):
+                    if label != _UNLABELLED and label != best:
+                        distance = _distance2(colours, cell, colours, label)
                         most = max(most, distance)
                         if distance < least:
-                            best, least = labels[other], distance
-            two_sided = most > least
-            waiting[i, 1] = best if two_sided or reach else _UNLABELLED
-            doubtful[cell] = two_sided and math.sqrt(most) < c_min * (
-                math.sqrt(most) + math.sqrt(least)
-            )
-        remaining = 0
-        for i in range(count):
-            labels[waiting[i, 0]] = waiting[i, 1]
-            waiting[remaining, 0] = waiting[i, 0]
-            remaining += waiting[i, 1] == _UNLABELLED
+                            best, least = label, distance
+            chosen[cell], waiting[remaining] = best, cell
+            remaining += int(most <= least)
+        for cell in range(len(opposite)):
+            labels[cell] = chosen[cell]
         count = remaining
+
+
+@kernel
+def drop_doubtful(
+    colours: Array, opposite: Array, labels: Array, pure: Array, c_min: float, regions: Array
+) -> None:
+    """Take from its region each mixed cell in whose colour that region's share is below c_min."""
+    for cell in range(len(opposite)):
+        if pure[cell] or labels[cell] == _UNLABELLED:
+            continue
+        own = most = _distance2(colours, cell, colours, labels[cell])
+        for side in range(4):
+            other = np.uint32(cell)
+            for _ in range(3):
+                other = opposite[other, side]
+                if labels[other] != _UNLABELLED:
+                    most = max(most, _distance2(colours, cell, colours, labels[other]))
+        if own < most and math.sqrt(most) < c_min * (math.sqrt(most) + math.sqrt(own)):
+            regions[cell] = -1
 
 
 @kernel
@@ -203,7 +226,7 @@ def dissolve_blends(means: Array, links: Array, borders: Array) -> None:
         if own != other and means[own, 4] <= _BLEND_PURE_SHARE * means[own, 3]:
             near = _distance2(means, own, means, nearest[own])
             far = _distance2(means, own, means, other)
-            straight = near + far + 1.8 * math.sqrt(near * far)  # a bend of under 26 degrees
+            straight = near + far + 2 * _BLEND_COSINE * math.sqrt(near * far)
             blend[own] |= _distance2(means, other, means, nearest[own]) > straight
     for region in range(len(links)):
         if blend[region]:
@@ -211,11 +234,31 @@ def dissolve_blends(means: Array, links: Array, borders: Array) -> None:
 
 
 @kernel
-def merge_regions(means: Array, links: Array, borders: Array, d_max: float, m_thr: float) -> None:
+def _chroma(colours: Array, row: Index) -> float:
+    grey = (colours[row, 0] + colours[row, 1] + colours[row, 2]) / 3
+    blue, green, red = colours[row, 0] - grey, colours[row, 1] - grey, colours[row, 2] - grey
+    return math.sqrt(blue * blue + green * green + red * red)
+
+
+@kernel
+def region_distance2(means: Array, one: Index, other: Index, gain: float) -> float:
+    """Return |RGB1 - RGB2|^2 of stretched colours, less the stretch of two vivid ones' saturation.
+
+    Shading and blur vary the saturation of a vivid thing, and hardly its hue.
+    """
+    first, second = _chroma(means, one), _chroma(means, other)
+    undone = min(1 + min(first, second) / (gain * _VIVID_GREY), gain)
+    return _distance2(means, one, means, other) - (first - second) ** 2 * (1 - undone**-2)
+
+
+@kernel
+def merge_regions(
+    means: Array, links: Array, borders: Array, d_max: float, m_thr: float, gain: float
+) -> None:
     """Merge neighbours if |RGB1 - RGB2| < d_max and border > m_thr * sqrt(smaller size)."""
     for i in range(len(borders)):
         one, other = find(links, borders[i, 0]), find(links, borders[i, 1])
-        alike = _distance2(means, one, means, other) < d_max * d_max
+        alike = region_distance2(means, one, other, gain) < d_max * d_max
         if alike and borders[i, 2] > m_thr * math.sqrt(min(means[one, 3], means[other, 3])):
             _merge(means, links, np.int32(one), np.int32(other))
 
@@ -238,7 +281,7 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     cells, nodes = len(bgr), len(mosaic.parents)
     d_max = 255 * config.d_max
     colours = np.empty((nodes, 3), np.float32)
-    colours[:cells] = bgr
+    stretch_chroma(bgr, config.chroma_gain, colours)
     valid = np.empty(nodes, bool)
     mark_pure(colours, mosaic.opposite, d_max, valid)
     robust_means(
@@ -253,8 +296,7 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     )
     labels = np.full(nodes, _UNLABELLED, np.int32)
     label_downwards(colours, valid, mosaic.parents, d_max, labels)
-    doubtful = np.zeros(cells, bool)
-    label_slopes(colours, mosaic.opposite, config.c_min, labels, doubtful)
+    label_slopes(colours, mosaic.opposite, labels)
     regions = np.arange(cells, dtype=np.int32)
     pairs = np.empty(mosaic.edges.shape, np.int32)
     count, length = connect(labels, mosaic.edges, regions, pairs)
@@ -262,10 +304,13 @@ def cluster(bgr: Array, mosaic: Mosaic, config: StaticConfig) -> tuple[Array, in
     borders = _count_borders(keys, count)
     means, links = np.zeros((count, 5), np.float32), np.arange(count, dtype=np.int32)
     _region_means(colours, regions, valid, means)
-    merge_regions(means, links, borders, d_max / 2, config.m_thr)  # the most alike first
+    merge_regions(
+        means, links, borders, d_max / 2, config.m_thr, config.chroma_gain
+    )  # the most alike first
     dissolve_blends(means, links, borders)
-    merge_regions(means, links, borders, d_max, config.m_thr)
+    merge_regions(means, links, borders, d_max, config.m_thr, config.chroma_gain)
     count = number_sets(links)
     regions = links.take(regions)
-    regions[doubtful] = -1
+    if config.c_min > 0.5:  # the larger of two shares is at least a half
+        drop_doubtful(colours, mosaic.opposite, labels, valid, config.c_min, regions)
     return regions, count, valid[:cells]

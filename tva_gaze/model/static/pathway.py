@@ -5,7 +5,7 @@ import numpy as np
 from ...core.jit import kernel
 from ..camera import Camera
 from ..config import Config
-from ..ellipses import add_patch, fit_ellipses, locate
+from ..ellipses import MOMENTS, add_patch, fit_ellipses, locate
 from ..pyramid import Pyramid
 from ..records import RECORD, Array, Cells, StaticResult
 from .appearance import SUMS, add_cell, set_appearance
@@ -86,7 +86,7 @@ class StaticPathway:
             filter_by_size(regions, count, self._mosaic.patches[3], *limits, figure), RECORD
         )
         cells = Cells(bgr, self._texture(pyramid, figure), regions)
-        moments, sums = np.zeros((len(objects), 6)), np.zeros((len(objects), SUMS))
+        moments, sums = np.zeros((len(objects), MOMENTS)), np.zeros((len(objects), SUMS))
         _measure(self._mosaic.patches, cells, pure, moments, sums)
         fit_ellipses(moments, objects)
         set_appearance(sums, objects)

@@ -7,22 +7,35 @@ from ...core.errors import InputError, unknown
 
 Entries = list[dict[str, Any]]
 
-COLOURS = {
-    "red": ((0.85, 0.0), (0.25, 0.18)),
-    "orange": ((0.47, -0.45), (0.13, 0.15)),
-    "yellow": ((0.05, -0.8), (0.13, 0.25)),
-    "green": ((-0.7, -0.1), (0.28, 0.25)),
-    "cyan": ((-0.8, 0.8), (0.25, 0.27)),
-    "blue": ((-0.15, 0.85), (0.2, 0.25)),
-    "purple": ((0.55, 0.85), (0.2, 0.25)),
-    "magenta": ((0.9, 0.85), (0.2, 0.25)),
-    "pink": ((0.42, 0.18), (0.14, 0.12)),
-    "brown": ((0.42, -0.27), (0.12, 0.12)),
-    "grey": ((0.0, 0.0), (0.1, 0.1)),
-    "white": ((0.0, 0.0), (0.1, 0.1)),
-    "black": ((0.0, 0.0), (0.3, 0.3)),
+_SHADES = {
+    "red": [(0.93, 0.01, 0.12, 0.21), (0.71, 0.02, 0.09, 0.09)],
+    "orange": [(0.49, -0.46, 0.07, 0.17), (0.62, -0.24, 0.09, 0.08)],
+    "yellow": [(0.11, -0.76, 0.16, 0.19), (0.15, -0.44, 0.09, 0.09)],
+    "green": [
+        (-0.93, 0.26, 0.19, 0.29),
+        (-0.4, -0.33, 0.16, 0.24),
+        (-0.15, -0.38, 0.09, 0.15),
+    ],
+    "cyan": [(-0.8, 0.8, 0.25, 0.27)],
+    "blue": [
+        (-0.25, 0.87, 0.21, 0.16),
+        (-0.19, 0.58, 0.16, 0.1),
+        (-0.1, 0.44, 0.09, 0.07),
+    ],
+    "purple": [(0.58, 0.87, 0.26, 0.19), (0.19, 0.39, 0.08, 0.12)],
+    "magenta": [(0.9, 0.85, 0.2, 0.25)],
+    "pink": [(0.45, 0.2, 0.16, 0.11), (0.29, -0.02, 0.07, 0.08)],
+    "brown": [(0.4, -0.19, 0.1, 0.15), (0.25, -0.29, 0.07, 0.09)],
+    "grey": [(0.02, 0.03, 0.1, 0.12)],
+    "white": [(-0.04, 0.02, 0.1, 0.12)],
+    "black": [(-0.02, 0.23, 0.26, 0.35)],
 }
-"""Mean and sigma in RG and BY. The means lie between a pure hue and the paler real thing."""
+"""Rows of RG, BY and their two sigmas, from the vivid shade to the dull one.
+
+They and `_LIGHTNESS` are fitted to colour names in photographs (docs/benchmarks.md), but for cyan
+and magenta, which have no name there.
+"""
+COLOURS = {name: (shades[0][:2], shades[0][2:]) for name, shades in _SHADES.items()}
 _SYNONYMS = {
     "gray": "grey",
     "violet": "purple",
@@ -32,12 +45,19 @@ _SYNONYMS = {
 }
 
 _LIGHTNESS: dict[str, dict[str, Any]] = {
-    "white": {"at_least": 0.85, "sigma": 0.11},
-    "grey": {"mean": 0.48, "sigma": 0.15},
-    "black": {"at_most": 0.08, "sigma": 0.07},
-    "brown": {"at_most": 0.33, "sigma": 0.07},
-    "orange": {"at_least": 0.45, "sigma": 0.09},
-    "pink": {"at_least": 0.7, "sigma": 0.12},
+    "red": {"at_least": 0.19, "sigma": 0.03},
+    "orange": {"at_least": 0.41, "sigma": 0.04},
+    "yellow": {"at_least": 0.41, "sigma": 0.04},
+    "green": {"at_least": 0.21, "sigma": 0.04},
+    "blue": {"at_least": 0.23, "sigma": 0.04},
+    "purple": {"at_least": 0.29, "sigma": 0.04},
+    "pink": {"at_least": 0.59, "sigma": 0.05},
+    "brown": {"mean": 0.3, "sigma": 0.09},
+    "grey": {"mean": 0.47, "sigma": 0.1},
+    "white": {"at_least": 0.74, "sigma": 0.04},
+    "black": {"at_most": 0.16, "sigma": 0.03},
+    "cyan": {"at_least": 0.23, "sigma": 0.04},
+    "magenta": {"at_least": 0.23, "sigma": 0.04},
 }
 _MOVING: Entries = [
     {"feature": "energy", "at_least": 0.005, "sigma": 0.001, "pertinence": 0.1},
@@ -48,9 +68,11 @@ _PLACES = {"left": (-25, 0), "right": (25, 0), "top": (0, 20), "bottom": (0, -20
 
 WORDS: dict[str, Entries] = {
     **{
-        name: [{"feature": "color", "mean": mean, "sigma": sigma, "pertinence": 2}]
-        + ([{"feature": "intensity", **_LIGHTNESS[name]}] if name in _LIGHTNESS else [])
-        for name, (mean, sigma) in COLOURS.items()
+        name: [
+            *({"feature": "color", "mean": s[:2], "sigma": s[2:], "pertinence": 2} for s in shades),
+            {"feature": "intensity", **_LIGHTNESS[name], "pertinence": 0.5},
+        ]
+        for name, shades in _SHADES.items()
     },
     **{
         name: [*_MOVING, {"feature": "direction", "mean": mean, "sigma": 30, "pertinence": 2}]
@@ -108,6 +130,9 @@ def expand(words: list[str]) -> Entries:
             {"feature": "location", "mean": corner, "sigma": [abs(m) * 0.6 for m in corner]}
         )
         words = [word for word in words if word not in _PLACES]
+    # Entries of one feature are alternatives, so in "dark red" the lightness must be dark's alone.
+    lit = "bright" in words or "dark" in words
     for word in sorted(words):
-        entries += [entry for entry in WORDS[word] if entry not in entries]
+        own = [e for e in WORDS[word] if not (lit and word in COLOURS and e["feature"] != "color")]
+        entries += [entry for entry in own if entry not in entries]
     return entries

@@ -1,0 +1,83 @@
+"""Ours, in place of equations 5 to 8: opponency divided by the energy of the whole view."""
+
+import math
+
+import cv2
+import numpy as np
+
+from ...core.jit import kernel
+from ..config import MotionConfig
+from ..records import Array
+from .artefacts import artefact_energy
+from .salience import Salience
+from .window import Doubt
+
+CROWDING = 8.0
+"""A band's mean energy, in multiples of which a point must stand out."""
+_CONTOUR_SATURATION = 30.0  # the squared gradient that counts half, in multiples of the mean
+_POOLING_PX = 1.2  # sigma on the map: a lone point of energy is noise
+_TINY = np.float32(1e-6)
+_CONTOUR_PX = 1.0  # sigma on the map: how far beside a contour its motion energy lies
+_PHASE_WEIGHTS = (0.1, 0.4, 1.0)  # of the bands: a faint, slow mover's direction errs in fine ones
+
+
+@kernel
+def pooled_opponency(
+    across: Array, upward: Array, total: Array, artefacts: Array, constant: float
+) -> tuple[Array, Array]:
+    """Return a band's (h, w, 2) vectors (R - L, U - D) / (total + constant), and their lengths.
+
+    One denominator for both planes keeps the phase from being drawn to the diagonals. The share
+    of the energy that `artefacts` could have made does not count.
+    """
+    vector, length = np.empty((*total.shape, 2), np.float32), np.empty_like(total)
+    for y in range(total.shape[0]):
+        for x in range(total.shape[1]):
+            trusted = max(np.float32(1) - artefacts[y, x] / (total[y, x] + _TINY), np.float32(0))
+            scale = trusted / (total[y, x] + np.float32(constant))
+            h, v = across[y, x] * scale, upward[y, x] * scale
+            vector[y, x, 0], vector[y, x, 1], length[y, x] = h, v, math.sqrt(h * h + v * v)
+    return vector, length
+
+
+@kernel
+def _gradient2(intensity: Array) -> Array:
+    squared = np.zeros_like(intensity)
+    for y in range(1, len(intensity) - 1):
+        above, below = intensity[y - 1, 1:], intensity[y + 1, 1:]
+        left, right = intensity[y], intensity[y, 2:]
+        row = squared[y, 1:]
+        for x in range(len(right)):
+            row[x] = np.float32(0.25) * ((right[x] - left[x]) ** 2 + (below[x] - above[x]) ** 2)
+    return squared
+
+
+def contour_weight(contours: Array, share: float) -> Array:
+    """Return 1 - share on a blank, up to 1 on the strongest of the squared gradients.
+
+    A one-sided window trails its object. The contours of this very frame do not.
+    """
+    contours = cv2.GaussianBlur(contours, (5, 5), _CONTOUR_PX)
+    half = _CONTOUR_SATURATION * cv2.mean(contours)[0] + 1e-6
+    return np.asarray(1 - share + share * np.sqrt(contours / (contours + half)))
+
+
+def divisive_salience(
+    bands: list[list[Array]], planes: list[Array], doubt: Doubt, config: MotionConfig
+) -> Salience:
+    """Combine the pooled `band_energy` of each band, finest first; `planes` are the frame's."""
+    intensity, *colours = planes
+    contours = [cv2.pyrDown(_gradient2(intensity))]
+    contours += [coarser := cv2.pyrDown(contours[0]), cv2.pyrDown(coarser)]
+    raw = flow = np.empty(0, np.float32)
+    for band, (across, upward, total) in reversed(list(enumerate(bands))):
+        artefacts = artefact_energy(contours[band], intensity, doubt, band)
+        constant = config.noise_grey**2 + CROWDING * cv2.mean(total)[0]
+        vector, length = pooled_opponency(across, upward, total, artefacts, constant)
+        length *= config.band_shares[band]
+        vector *= _PHASE_WEIGHTS[band]
+        raw = length + cv2.pyrUp(raw) if raw.size else length
+        flow = vector + cv2.pyrUp(flow) if flow.size else vector
+    raw = cv2.GaussianBlur(raw, (7, 7), _POOLING_PX)
+    weight = contour_weight(sum(map(_gradient2, colours), contours[0]), config.contour_share)
+    return Salience(raw, raw * weight, flow, bands[0][2], bands[-1][2])
