@@ -12,6 +12,7 @@ _RESTING, _RESTED_S = math.radians(2), 0.3
 _LEAST_TRAVEL, _MOST_TRAVEL = math.radians(6), math.radians(8)  # the first exceeds backlash
 _PURSUIT_ERROR = math.radians(5)  # a real thing that is being followed can stay this far off
 _JITTER = math.radians(0.4)
+_LATE_S = 0.4  # for which a real thing keeps its place too, if the stamps are that wrong
 _FORGET_S = 2.0
 _MAX_MARKS = 64
 _MARK = np.dtype([("x", "f8"), ("y", "f8"), ("major", "f8"), ("seen_s", "f8")])
@@ -30,7 +31,8 @@ class Marks:
     def __init__(self) -> None:
         self._marks = np.zeros(0, _MARK)
         self._trial: tuple[Vector, Array, Array] | None = None  # axis, target, all objects
-        self._moved_s, self._missed, self._target_id = -math.inf, 0, 0
+        self._moved_s = self._since_s = -math.inf
+        self._missed = self._target_id = 0
 
     def __len__(self) -> int:
         return len(self._marks)
@@ -56,7 +58,7 @@ class Marks:
         offset = math.hypot(target["x"][0] - camera.cx, target["y"][0] - camera.cy) / camera.fx
         new, self._target_id = target["id"][0] != self._target_id, target["id"][0]
         if rested or (new and self._trial is None and offset > _PURSUIT_ERROR):
-            self._trial, self._missed = (axis, target, objects), 0
+            self._trial, self._missed, self._since_s = (axis, target, objects), 0, view.stamp_s
         if rested and target["dynamic"][0]:
             self._trial = None
         if rested or self._trial is None:
@@ -69,7 +71,8 @@ class Marks:
             self._trial = None
         # A whole picture that stands still is the watchdog's to name.
         needed = min(max(1.5 * offset, _LEAST_TRAVEL), _MOST_TRAVEL)
-        if not stays or footing.stuck or angle_between(start, axis) < needed:
+        far = angle_between(start, axis) > needed and view.stamp_s - self._since_s > _LATE_S
+        if not stays or footing.stuck or not far:
             return False
         # Whatever else has kept its place, at the same size, is spared a move of its own.
         kept = _coincide(company, objects, 0).any(axis=1) & (company["major"] < camera.width / 10)

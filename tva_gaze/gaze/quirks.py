@@ -103,14 +103,14 @@ class Quirks:
         if not len(before) or np.abs(before).max() > 0.2 * np.abs(seen).max():
             return  # the base turns, and a head that follows it would pass for any error
         gain, lag_s, slack, misfit = _fit(rows, shown, 3 if before.any() else 1)
-        if misfit > _MAX_MISFIT or not _GAINS[0] < gain < _GAINS[1]:
+        if misfit > _MAX_MISFIT or abs(lag_s) == _LAGS_S[-1] or not _GAINS[0] < gain < _GAINS[1]:
             return
         # Early in a move, lag and backlash look like too small a gain.
         if (gain > self.gain * _GROSS) or (
             ended and not 1 / _NOTABLE < gain / self.gain < _NOTABLE
         ):
             self.gain = gain
-        if ended and abs(lag_s - self.lag_s) > _NOTABLE_LAG_S and abs(lag_s) < _LAGS_S[-1]:
+        if ended and abs(lag_s - self.lag_s) > _NOTABLE_LAG_S:
             self.lag_s = lag_s
             self.notes["lag"] = (
                 f"the camera trails the joint states by {lag_s * 1000:.0f} ms; allowing for "

@@ -19,6 +19,7 @@ _MIN_SUPPORT = 0.22  # of the grid: a few movers on a blank wall are not the wor
 _TOLERANCE_PX = 0.25
 _STILL_PREFERENCE = 0.9
 _MIN_SPAN = 0.75  # of the view's width, between patches that agree: wider than a passer-by
+_SACCADE = math.radians(0.7)  # a frame
 _MIN_RIVALS = 12  # patches of a second motion
 _FIXED_SUPPORT = 0.5  # of the grid, to believe that nothing moved against the pose: not smudges
 _MIN_CONTRAST = 20  # grey levels in a repeated frame; darkness repeats too
@@ -149,7 +150,9 @@ class EgoMotion:
         _agreement(best, pairs, 2 * tolerance + 0.1 * _apart(best, IDENTITY), weights)
         agrees = weights > 0.25
         across = np.sort(pairs[agrees, 0])
-        spans = len(across) > 6 and across[-3] - across[2] > _MIN_SPAN * np.ptp(self._plane[:, 0])
+        # In a saccade the edges are lost or blurred, and a passer-by adds little.
+        seen = pairs if _apart(stated, IDENTITY) > _SACCADE else self._plane
+        spans = len(across) > 6 and across[-3] - across[2] > _MIN_SPAN * np.ptp(seen[:, 0])
         enough = best is not IDENTITY or len(across) > _FIXED_SUPPORT * len(self._points)
         if spans and enough and len(across) > len(pairs) / 2:
             return best
