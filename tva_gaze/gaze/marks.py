@@ -33,6 +33,8 @@ class Marks:
         self._trial: tuple[Vector, Array, Array] | None = None  # axis, target, all objects
         self._moved_s = self._since_s = -math.inf
         self._missed = self._target_id = 0
+        self.in_doubt = False
+        """The target may be a mark, so the head should go no farther."""
 
     def __len__(self) -> int:
         return len(self._marks)
@@ -49,7 +51,7 @@ class Marks:
 
     def watch(self, objects: Array, target: Array | None, footing: Footing) -> bool:
         """Take a frame's objects and the target's record; tell whether that proves a mark."""
-        view, axis = footing.view, footing.pose[:, 2]
+        view, axis, self.in_doubt = footing.view, footing.pose[:, 2], False
         self._moved_s = view.stamp_s if footing.speed > _RESTING else self._moved_s
         if target is None or not target["major"][0] or view.angles is None:
             self._trial = None
@@ -71,8 +73,8 @@ class Marks:
             self._trial = None
         # A whole picture that stands still is the watchdog's to name.
         needed = min(max(1.5 * offset, _LEAST_TRAVEL), _MOST_TRAVEL)
-        far = angle_between(start, axis) > needed and view.stamp_s - self._since_s > _LATE_S
-        if not stays or footing.stuck or not far:
+        self.in_doubt = stays and not footing.stuck and angle_between(start, axis) > needed
+        if not self.in_doubt or view.stamp_s - self._since_s < _LATE_S:
             return False
         # Whatever else has kept its place, at the same size, is spared a move of its own.
         kept = _coincide(company, objects, 0).any(axis=1) & (company["major"] < camera.width / 10)

@@ -253,7 +253,7 @@ class Gaze:
         if goal is None and track is not None:
             goal = self._pursuit.goal(track, view, footing.base_rate, self.config.dead_band_deg)
             goal = replace(goal, angles=goal.at(goal.stamp_s + self._ground.quirks.lag_s))
-        elif goal is None and given_up:
+        if self._marks.in_doubt:
             goal = Goal(view.stamp_s, view.angles_or_ahead, AHEAD)
         if not steerable and (track is None or track["row"] < 0):
             goal = None  # the head may be enabled before this hears of it, anywhere
