@@ -1,7 +1,8 @@
 """From each frame's proto-objects to a target and a goal for the head."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..model.tasks.task import Task
 from .behaviours import BEHAVIOURS, Behaviour, Situation
 from .config import ON_TARGET, GazeConfig
 from .detection import Detection
+from .following.keeper import Keeper
 from .ground import Footing, Ground
 from .identities import Identities, Sight
 from .marks import Marks
@@ -95,13 +97,51 @@ class Gaze:
         """Takes the base's odometry, if it has any."""
         self._target: Array | None = None
         self._acquired_id, self._target_since_s, self._target_label = 0, 0.0, ""
+        self._search: tuple[Task, Callable[..., Behaviour]] | None = None
+        self._aside: Keeper | None = None
+
+    @property
+    def active_task(self) -> Task:
+        """Return the task by which objects are weighed: a search's, or else `task`."""
+        return self._search[0] if self._search else self.task
+
+    def search(self, task: Task, behaviour: Callable[..., Behaviour]) -> None:
+        """Put another task and behaviour before `task` and `config`'s, until `end_search`."""
+        self._search, self._behaviour, self._start = (task, behaviour), None, None
+
+    def end_search(self) -> None:
+        """Go on with `task` from where the head is. Its taught thing keeps its id."""
+        if self._search:
+            self._search = self._behaviour = self._start = None
+
+    def _set_aside(self) -> None:
+        """Keep the taught thing of `task` while a search needs the follower."""
+        keeper, aside, example = self._keeper, self._aside, self.task.example
+        if example != self.active_task.example:
+            self._aside = copy(keeper) if example and keeper.example == example else aside
+        elif aside and aside.follower:
+            self._aside = None
+            if aside.example == example != keeper.example:
+                aside.follower.misplace()
+                keeper.keep(aside.follower, aside.id, example, aside.boxed)
+
+    def limit(self, head: HeadConfig) -> None:
+        """Apply other limits to the same head. A taught target stays."""
+        own, new = self._kinematics, Kinematics(head)
+        if not np.array_equal([own.low, own.high], [new.low, new.high]):
+            own.low, own.high, self._behaviour, self._start = new.low, new.high, None, None
+
+    @property
+    def likeness(self) -> float:
+        """Return how like its appearance the followed thing has lately been, 0..1."""
+        return self._keeper.follower.likeness if self._keeper.follower else 0.0
 
     @property
     def notes(self) -> dict[str, str]:
         """Return, by kind, the robot's steady errors that are allowed for, and a detector's."""
         marks = {"marks": "ignoring something that turns with the camera: is the lens clean?"}
         return (
-            self.detections.notes(self.task)
+            self.detections.notes(self.active_task)
             | self._ground.quirks.notes
             | (marks if len(self._marks) else {})
         )
@@ -158,14 +198,14 @@ class Gaze:
     def _current_behaviour(self, view: View) -> Behaviour:
         if self._start is None and view.angles is not None:
             self._start = np.clip(view.angles, self._kinematics.low, self._kinematics.high)
-        if self._behaviour is None or self._chosen_for != (self.task, self.config):
+        changed = not self._search and self._chosen_for != (self.task, self.config)
+        if self._behaviour is None or changed:
             engaged = self._behaviour is not None and self._behaviour.state != "searching"
             fov = np.radians(view.camera.fov_deg)
             fov = fov[::-1] if abs(self._kinematics.mount[2, 0]) > 0.7 else fov  # a rolled camera
             start = AHEAD if self._start is None else self._start
-            self._behaviour = BEHAVIOURS[self.config.behaviour](
-                self.config, self._kinematics, start, fov
-            )
+            kind = self._search[1] if self._search else BEHAVIOURS[self.config.behaviour]
+            self._behaviour = kind(self.config, self._kinematics, start, fov)
             self._behaviour.begin(view.stamp_s, lost=engaged)
             self._keeper.release()
             self._chosen_for, self._acquired_id = (self.task, self.config), 0
@@ -239,8 +279,9 @@ class Gaze:
             self._tracker.clear()
             keeper.release()
         behaviour, objects = self._current_behaviour(view), self._marks.without(objects, footing)
+        self._set_aside()
         sight = self._identities.step(
-            objects, given, footing, self.task, self.config, behaviour.target_id
+            objects, given, footing, self.active_task, self.config, behaviour.target_id
         )
         axis = pose[:, 2] if steerable and view.angles is not None else None
         situation = self._situation(footing, sight, behaviour.target_id, axis)

@@ -82,6 +82,11 @@ class Follower:
         return follower
 
     @property
+    def likeness(self) -> float:
+        """Return how like the lasting appearance the thing has lately been, 0..1."""
+        return min(max(float(self._likeness), 0.0), 1.0)
+
+    @property
     def hidden_s(self) -> float:
         """Return the time since the thing was seen."""
         return self._shot.stamp_s - self.trail.seen_s
