@@ -6,20 +6,22 @@ import os
 import sys
 from argparse import Namespace
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from ..core.paths import config_file
 from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
-from ..gaze.view import View
 from ..media.frames import Frame
 from ..model import InputError, Scene
+from ..model.lookahead import LookAhead
 from ..model.warmup import warm_up
 from ..settings import Settings
 
 _READ_AHEAD = 4
+Seen = TypeVar("Seen")
 
 atexit.register(gc.freeze)  # sweeping numba's objects on the way out is a quarter of a short run
 
@@ -60,29 +62,46 @@ def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def observe(
-    frames: Iterable[Frame], observer: Observer, stills: bool = False
-) -> Iterator[tuple[Frame, Scene, View]]:
-    """Yield each frame once with its scene, also when the model looks ahead.
-
-    A frame that only pads the rate is kept from the model, and gets the scene of its original.
-    """
-    waiting: deque[list[Frame]] = deque()  # each frame with its copies
-    seen: tuple[Scene, View] | None = None
-    for frame in frames:
-        if seen is None:  # not before: a bad input must fail at once
+def warmed(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Compile the model once a frame has been read, and not before: bad input must fail at once."""
+    for count, frame in enumerate(frames):
+        if not count:
             warm_up(lambda text: print(text, file=sys.stderr))
-        elif frame.padding:
-            if waiting:
-                waiting[-1].append(frame)
-            else:
-                yield frame, *seen
-            continue
+        yield frame
+
+
+def observe(
+    frames: Iterable[Frame], observer: Observer, see: Callable[[Frame], Seen]
+) -> Iterator[tuple[Frame, Seen]]:
+    """Yield each frame once with what was seen in it, also when the model looks ahead.
+
+    `see` shows a frame to `observer`. One that only pads the rate is kept from it, and gets the
+    result of its original.
+    """
+    ahead: LookAhead[list[Frame]] = LookAhead()
+    newest: list[Frame] = []  # a frame with its copies
+    delay = 0
+    for frame in warmed(frames):
+        if not (frame.padding and newest):
+            newest, seen = [frame], see(frame)
+            assert observer.scene is not None
+            delay = observer.scene.motion.delay
+            described = ahead.step(newest, delay)
+            yield from ((each, seen) for each in described * ahead.fresh)
+        elif delay:
+            newest.append(frame)
+        else:
+            yield frame, seen
+
+
+def scenes(
+    frames: Iterable[Frame], observer: Observer, stills: bool = False
+) -> Iterator[tuple[Frame, Scene]]:
+    """Yield each frame with the model's scene. No target is chosen."""
+
+    def see(frame: Frame) -> Scene:
         if stills:
             observer.reset()
-        waiting.append([frame])
-        seen = scene, view = observer.see(frame.image, frame.stamp_s, frame.camera, frame.angles)
-        while len(waiting) > scene.motion.delay:
-            described = waiting.popleft()
-            if len(waiting) == scene.motion.delay:
-                yield from ((each, scene, view) for each in described)
+        return observer.see(frame.image, frame.stamp_s, frame.camera, frame.angles)[0]
+
+    return observe(frames, observer, see)

@@ -6,7 +6,6 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,73 +13,23 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..core.yaml_io import user_path
-from ..gaze.observer import Observer
-from ..gaze.selection import Decision
-from ..gaze.view import View
-from ..media.frames import Frame, Source
+from ..media.frames import Source
 from ..media.images import is_grey
-from ..media.overlay import MAX_WIDTH, canvas, draw_priority, draw_stages
-from ..media.results import Scanpath, json_line
-from ..media.sources import files_of, is_device_or_url, open_source, without_password
+from ..media.results import Scanpath
+from ..media.sources import PICTURES, files_of, is_device_or_url, open_source, without_password
 from ..media.writing import write_file, write_picture
-from ..model import InputError, Scene, Task
-from ..model.records import Array
+from ..model import InputError
 from ..settings import Settings
+from ..sim.screen import widened
 from .artist import Artist
-from .footage import files_given, observe, read_ahead, settings_from
+from .footage import files_given, settings_from
 from .output import SCANPATH, TABLE, Job, Output, folders_for
+from .watching import Brief, Result, results_of
 
 _OPTIONS = ("fps", "topic", "behaviour", "stills", "stages", "no_overlay")
 """The options that shape the results, beside the task and the configuration."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Result:
-    """What a run makes of one frame."""
-
-    frame: Frame
-    scene: Scene
-    view: View
-    decision: Decision | None
-    """None without a behaviour."""
-
-    @property
-    def ranking(self) -> tuple[Array, int]:
-        """Return the objects, and the winner's index among them."""
-        if self.decision:
-            return self.decision.objects, self.decision.winner_index
-        return self.scene.objects.records, self.scene.winner_index
-
-    def line(self) -> str:
-        target_id = self.decision.target_id if self.decision else None
-        return json_line(self.frame.index, self.frame.stamp_s, *self.ranking, target_id)
-
-    def picture(self, stages: bool) -> Array:
-        if stages:
-            return draw_stages(self.frame.image, self.scene)
-        target_id = self.decision.target_id if self.decision else 0
-        width = self.frame.camera.width
-        while width > MAX_WIDTH:  # halving is OpenCV's fast case
-            width //= 2
-        picture = canvas(self.frame.image, width)
-        return draw_priority(picture, self.frame.camera, *self.ranking, target_id)
-
-
-def _results(
-    source: Source, task: Task, settings: Settings, arguments: Namespace
-) -> Iterator[_Result]:
-    """Yield each frame's result. Nothing here writes."""
-    observer = Observer(task, settings, settings.gaze, settings.head)
-    frames = source if source.live else read_ahead(source)  # a live frame must not wait
-    result = None
-    for frame, scene, view in observe(frames, observer, arguments.stills):
-        if result and scene is result.scene:  # the frame only pads the rate
-            result = replace(result, frame=frame)
-        else:
-            objects = scene.objects.records
-            decision = observer.gaze.step(objects, view) if arguments.behaviour else None
-            result = _Result(frame, scene, view, decision)
-        yield result
+_LATER_OPTIONS = ("follow", "steer", "duration")
+"""Recorded only where given, so that results from before they existed can be resumed."""
 
 
 def _save(scanpath: Scanpath, folder: Path) -> None:
@@ -89,19 +38,18 @@ def _save(scanpath: Scanpath, folder: Path) -> None:
         write_picture(folder / SCANPATH, picture)
 
 
-def _write(
-    results: Iterator[_Result], source: Source, output: Output, arguments: Namespace
-) -> None:
+def _write(results: Iterator[Result], source: Source, output: Output, arguments: Namespace) -> None:
     first = next(results, None)  # a bad input fails here, before anything is written
     if first is None:
         raise InputError("it has fewer frames than motion.look_ahead_frames")
     if is_grey(first.frame.image) and first.scene.task.needs_colour:
         source.note("the images are grey, so the task's colour cannot be seen")
-    scanpath, artist = Scanpath(), None if arguments.no_overlay else Artist(output.folder, source)
+    scanpath, artist = (
+        Scanpath(steered=arguments.steer),
+        None if arguments.no_overlay else Artist(output.folder, source),
+    )
     files = [artist.result] if artist else []
-    if first.decision:
-        source.note("a recording's fovea stays at the image's centre, wherever the target is")
-        files += [TABLE, SCANPATH]
+    files += [TABLE, SCANPATH] if first.decision else []
     started_s, frames, winners = time.perf_counter(), 0, 0
     with output.writing(files, not source.live, source.notes) as add_line, ExitStack() as stack:
         if artist:
@@ -111,7 +59,7 @@ def _write(
         for result in tqdm(chain([first], results), total=source.length, disable=None, leave=False):
             add_line(result.line())
             if result.decision:
-                scanpath.add(result.frame, result.decision, posed=result.view.angles is not None)
+                scanpath.add(result.frame, result.decision, result.posed)
             if artist:
                 artist.add(result.frame.index, partial(result.picture, arguments.stages))
             frames, winners = frames + 1, winners + (result.ranking[1] >= 0)
@@ -130,12 +78,22 @@ def _distinct(inputs: list[str]) -> list[str]:
     return list({n if is_device_or_url(n) else os.path.abspath(n): n for n in inputs}.values())
 
 
+def _settings_for(name: str, settings: Settings, arguments: Namespace) -> Settings:
+    """On one picture, `hold` would give a scanpath of one fixation: scan, unless told otherwise."""
+    files = files_of(name) if arguments.steer and not arguments.behaviour else []
+    still = len(files) == 1 and files[0].suffix.lower() in PICTURES
+    usual = settings.gaze.behaviour == "hold" and not arguments.follow
+    return settings.updated({"gaze.behaviour": "scan"}) if still and usual else settings
+
+
 def run(arguments: Namespace) -> int:
     """Process each input; go on past a bad one."""
-    task, settings = Task.parse(arguments.task), settings_from(arguments)
+    brief, settings = Brief.of(arguments), settings_from(arguments)
+    if arguments.steer and arguments.fov is None:
+        settings = widened(settings)
     options = {name: getattr(arguments, name) for name in _OPTIONS}
-    texts = {"task.yaml": task.to_yaml(), "config.yaml": settings.to_yaml()}
-    side_files = [user_path(name) for name in (settings.camera.calibration,) if name]
+    options |= {name: value for name in _LATER_OPTIONS if (value := getattr(arguments, name))}
+    side_files = [user_path(n) for n in (settings.camera.calibration, arguments.detections) if n]
     inputs, failures = _distinct(arguments.inputs), 0
     read = files_given(arguments, settings) + side_files
     for name in inputs:
@@ -144,16 +102,18 @@ def run(arguments: Namespace) -> int:
     for name, folder in zip(inputs, folders_for(inputs, user_path(arguments.out)), strict=True):
         shown = without_password(name)
         try:
+            own = _settings_for(name, settings, arguments)
+            texts = {"task.yaml": brief.task.to_yaml(), "config.yaml": own.to_yaml()}
             job = Job(name, options, texts, side_files)
             output = Output(folder, job, read, arguments.overwrite)
             if len(inputs) > 1 and output.finished:
                 print(f"{shown}: already done")
                 continue
             output.check_free()
-            source = open_source(name, settings, arguments.fps, arguments.topic)
+            source = open_source(name, own, arguments.fps, arguments.topic)
             source.stills = arguments.stills
             print(f"{shown}:", flush=True)
-            _write(_results(source, task, settings, arguments), source, output, arguments)
+            _write(results_of(source, brief, own), source, output, arguments)
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:

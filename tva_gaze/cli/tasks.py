@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.schema import as_number
 from ..core.yaml_io import user_path
 from ..gaze.observer import Observer
+from ..media.cues import numbers
 from ..media.frames import Frame
 from ..media.overlay import canvas, draw_priority, label, with_legend
 from ..media.sources import files_of, open_source, without_password
@@ -17,16 +17,9 @@ from ..media.writing import check_replaceable, write_signed
 from ..model import InputError, Scene, Task
 from ..model.records import centres
 from ..model.tasks.explanation import Reason, explain
-from .footage import files_given, observe, settings_from
+from .footage import files_given, scenes, settings_from
 
 _RUN_UP_FRAMES = 300  # enough for the longest window, at the highest rate
-
-
-def _numbers(option: str, text: str, names: str) -> list[float]:
-    values = text.replace(",", " ").split()
-    if len(values) != len(names.split(",")):
-        raise InputError(f"{option} takes {names}, not {text!r}")
-    return [as_number(option, value) for value in values]
 
 
 def _scene_at(arguments: Namespace, task: Task) -> tuple[Frame, Scene]:
@@ -37,7 +30,7 @@ def _scene_at(arguments: Namespace, task: Task) -> tuple[Frame, Scene]:
             int((settings.motion.history_frames + 10) * max(source.rate_hz / 30, 1)), _RUN_UP_FRAMES
         )
         frames = (frame for frame in source if (last := frame.index) >= wanted - run_up)
-        for frame, scene, _ in observe(frames, Observer(task, settings, head=settings.head)):
+        for frame, scene in scenes(frames, Observer(task, settings, head=settings.head)):
             if frame.index == wanted:
                 print(*(f"{note}\n" for note in source.notes), sep="", end="", file=sys.stderr)
                 return frame, scene
@@ -56,7 +49,7 @@ def print_task(arguments: Namespace) -> int:
 
 def teach(arguments: Namespace) -> int:
     """Print a task for the thing in a box."""
-    x, y, width, height = _numbers("--box", arguments.box, "X,Y,W,H")
+    x, y, width, height = numbers("--box", arguments.box, "X,Y,W,H")
     _, scene = _scene_at(arguments, Task.from_words("moving"))
     print(Task.from_example(scene, (x, y, width, height)).to_yaml(), end="", flush=True)
     return 0
@@ -78,7 +71,7 @@ def explain_frame(arguments: Namespace) -> int:
     objects, winner = scene.objects.records, scene.winner_index
     chosen = {*range(min(arguments.top, len(objects))), winner} - {-1}
     if arguments.at and len(objects):
-        point = _numbers("--at", arguments.at, "X,Y")
+        point = numbers("--at", arguments.at, "X,Y")
         chosen.add(int(np.linalg.norm(centres(objects) - point, axis=1).argmin()))
     picture = draw_priority(canvas(frame.image), scene.camera, objects, winner)
     scale, legend = picture.shape[1] / scene.camera.width, []

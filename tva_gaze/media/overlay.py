@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..model.camera import Camera
+from ..model.camera import Box, Camera
 from ..model.config import RetinaConfig
 from ..model.records import Array, Cells
 from ..model.scene import Scene
@@ -18,6 +18,7 @@ _MAX_HEIGHT = 1920
 WINNER, TARGET, DYNAMIC = (60, 255, 60), (255, 0, 255), (0, 210, 255)
 _WHITE = (255, 255, 255)
 _PANEL_WIDTH = 480
+_CAPTION_PX = 56
 
 
 def canvas(image: Array, width: int = MAX_WIDTH) -> Array:
@@ -85,6 +86,29 @@ def draw_priority(
         cv2.drawMarker(picture, place, TARGET, cv2.MARKER_TILTED_CROSS, 12, 2)
     fovea = int(camera.cx * scale), int(camera.cy * scale)
     return cv2.drawMarker(picture, fovea, _WHITE, cv2.MARKER_CROSS, 14)
+
+
+def draw_target(
+    picture: Array, camera: Camera, box: Box | None, state: str, target_id: int, kind: str = ""
+) -> Array:
+    """Draw the target's box, if it has one; and in the corner the state, its id and its class."""
+    if box:
+        x, y, wide, high = np.rint(np.multiply(box, picture.shape[1] / camera.width)).astype(int)
+        cv2.rectangle(picture, (int(x), int(y), int(wide), int(high)), TARGET, 2)
+    return label(picture, f"{state} #{target_id} {kind}".strip() if target_id else state)
+
+
+def beside(wide: Array, outline: Array, seen: Array, caption: str = "") -> Array:
+    """Return a wide view, with the head's `outline` in its pixels, beside what the head sees."""
+    scale = min(len(seen) / len(wide), MAX_WIDTH / wide.shape[1])
+    left = canvas(cv2.resize(wide, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR))
+    corners = np.rint(outline * left.shape[1] / wide.shape[1]).astype(np.int32)
+    cv2.polylines(left, [corners], True, _WHITE, 2, cv2.LINE_AA)
+    high, split = max(len(left), len(seen)), left.shape[1] + 4
+    both = np.zeros((high + _CAPTION_PX * bool(caption), split + seen.shape[1], 3), np.uint8)
+    both[: len(left), : split - 4], both[: len(seen), split:] = left, seen
+    at = 14, len(both) - 18
+    return cv2.putText(both, caption, at, cv2.FONT_HERSHEY_SIMPLEX, 0.95, _WHITE, 2, cv2.LINE_AA)
 
 
 @lru_cache(maxsize=4)

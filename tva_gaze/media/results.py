@@ -1,8 +1,11 @@
 """The files of a run: attention.jsonl, and the scanpath as a table and a picture."""
 
 import csv
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from io import StringIO
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,13 +14,14 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from ..gaze.selection import Decision
 from ..model.objects import ProtoObject
 from ..model.records import FEATURES, RECORD, Array
+from ..model.tasks.labels import Labels
 from .frames import Frame
 from .overlay import TARGET, canvas, label
 
 _MAX_DRAWN = 200
 _PAIRS = {"color": ("color_rg", "color_by"), "location": ("location_right", "location_up")}
 _COLUMNS = ["id", "frame", "onset", "duration", "x", "y", "pan", "tilt", "dynamic"]
-_COLUMNS += [column for name in FEATURES for column in _PAIRS.get(name, (name,))]
+_COLUMNS += [column for name in FEATURES for column in _PAIRS.get(name, (name,))] + ["label"]
 
 
 def _template(dynamic: str) -> str:
@@ -32,16 +36,47 @@ def _template(dynamic: str) -> str:
 _TEMPLATES = _template("false"), _template("true")
 
 
+def _rounded(values: Iterable[float]) -> list[float]:
+    return [round(float(value), 2) for value in values]
+
+
+def target_fields(decision: Decision) -> dict[str, Any]:
+    """Return what a line says of the target."""
+    box = decision.box and _rounded(decision.box)
+    return {"target_id": decision.target_id or None, "state": decision.state, "target_box": box}
+
+
+def head_fields(bearing_deg: Array, fovea: Array) -> dict[str, Any]:
+    """Return what a line says of the virtual head."""
+    pan, tilt = _rounded(0.0 - bearing_deg)
+    return {"pan": pan, "tilt": tilt, "fovea": _rounded(fovea)}
+
+
 def json_line(
-    frame: int, stamp_s: float, objects: Array, winner_index: int, target_id: int | None
+    frame: int,
+    stamp_s: float,
+    objects: Array,
+    winner_index: int,
+    fields: dict[str, Any],
+    labels: Labels | None = None,
 ) -> str:
-    """Return one line of attention.jsonl. `target_id` is None without a behaviour."""
+    """Return one line of attention.jsonl, with further `fields`."""
     rows = structured_to_unstructured(objects, float).tolist() if len(objects) else []
     texts = [_TEMPLATES[int(row[-1])] % tuple(row[:-1]) for row in rows]
+    if labels is not None:
+        texts = [
+            f'{text[:-1]},"label":{json.dumps(name)},"score":{score:.6g}}}'
+            for text, name, score in zip(texts, *labels, strict=True)
+        ]
     winner = texts[winner_index] if winner_index >= 0 else "null"
-    target = "" if target_id is None else f'"target_id":{target_id or "null"},'
+    more = json.dumps(fields, separators=(",", ":"))[1:-1] + "," if fields else ""
     head = f'"frame":{frame},"stamp":{stamp_s:.6f},"winner":{winner}'
-    return f'{{{head},{target}"objects":[{",".join(texts)}]}}\n'
+    return f'{{{head},{more}"objects":[{",".join(texts)}]}}\n'
+
+
+def _as_text(cell: str) -> str:
+    """Keep a spreadsheet from taking a cell for a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
 @dataclass
@@ -51,19 +86,21 @@ class _Fixation:
     onset_s: float
     end_s: float
     angles_deg: list[float] | None
+    label: str = ""
 
     def row(self) -> list[object]:
         one, times = self.target, (f"{self.onset_s:.6f}", f"{self.end_s - self.onset_s:.3f}")
         angles = [f"{angle:.2f}" for angle in self.angles_deg] if self.angles_deg else ["", ""]
         values = [f"{value:.4g}" for value in np.hstack([getattr(one, name) for name in FEATURES])]
         place = f"{one.x:.2f}", f"{one.y:.2f}", *angles
-        return [one.id, self.frame, *times, *place, int(one.dynamic), *values]
+        return [one.id, self.frame, *times, *place, int(one.dynamic), *values, _as_text(self.label)]
 
 
 class Scanpath:
-    """Gathers each stay on a target."""
+    """Gathers each stay on a target. If the fovea is `steered`, a stay begins when it arrives."""
 
-    def __init__(self) -> None:
+    def __init__(self, steered: bool = False) -> None:
+        self._steered = steered
         self._fixations: list[_Fixation] = []
         self._open_id = 0
         self._picture: Array | None = None
@@ -82,11 +119,15 @@ class Scanpath:
             self._fixations[-1].end_s = max(stamp_s, self._fixations[-1].end_s)
         if decision.target_id != self._open_id:
             self._open_id = 0
-            if decision.target is not None and decision.goal and decision.target["size"][0] > 0:
+            there = decision.goal and (decision.acquired or not self._steered)
+            if decision.target is not None and there and decision.target["size"][0] > 0:
+                assert decision.goal
                 angles = np.degrees(decision.goal.angles).tolist() if posed else None
                 target = ProtoObject.from_record(decision.target[0])
                 self._fixations.append(_Fixation(target, frame.index, stamp_s, stamp_s, angles))
                 self._open_id = target.id
+        if self._open_id and decision.target_label:
+            self._fixations[-1].label = decision.target_label
 
     def table(self) -> str:
         """Return the text of fixations.csv."""

@@ -56,6 +56,7 @@ class VirtualHead:
         self.joint_states: deque[tuple[float, Array]] = deque(maxlen=100)
         self._render = Renderer(world, build.lens)
         self._in_transit: deque[tuple[float, Array, Array]] = deque()
+        self._filmed: deque[tuple[float, Array]] = deque(maxlen=512)
         self._frame_count = self._joint_count = self._zeros_count = 0
         self._commands: deque[tuple[float, Callable[[], None]]] = deque()
         self._picture: Array | None = None
@@ -66,6 +67,10 @@ class VirtualHead:
         """Return where the camera truly points, in degrees to the right and up."""
         turned = -np.degrees(self.servos.load) * self.build.signs
         return np.asarray(turned + np.array([self.world.base_turn_deg(self.time_s), 0]))
+
+    def bearing_at(self, time_s: float) -> Array:
+        """Return where the camera pointed in the recent image that is nearest to a time."""
+        return min(self._filmed, key=lambda shot: abs(shot[0] - time_s))[1]
 
     def deliver(self, command: Callable[[], None]) -> None:
         """Send off a call of `servos`, which takes effect after the delivery time."""
@@ -110,5 +115,6 @@ class VirtualHead:
         for shot in due[-2:] * self.filming:
             if self._picture is None or shot[0] < build.freezes_s:
                 self._picture = self._render(*shot)
+            self._filmed.append(shot[:2])
             odd_s = dict(build.odd_stamps_s).get(round(shot[0] * build.frame_rate_hz), 0)
             self.frames.append((shot[0] + build.stamp_error_s + odd_s, self._picture))

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..gaze.observer import Observer
 from ..gaze.selection import Decision
+from ..gaze.view import View
 from ..head.control import Controller
 from ..head.gate import Command
 from ..head.goal import Sight
 from ..media.timing import CaptureClock
-from ..model import Camera, Task
+from ..model import Camera, Scene, Task
 from ..model.records import Array
 from ..settings import Settings
 from .head import Build, VirtualHead
@@ -41,7 +42,11 @@ class Loop:
     """A virtual head under the control of the model."""
 
     def __init__(
-        self, world: World, task: str, build: Build | None = None, settings: Settings | None = None
+        self,
+        world: World,
+        task: str | Task,
+        build: Build | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self.head = VirtualHead(world, build or Build())
         self._settings = settings = settings or Settings()
@@ -50,7 +55,8 @@ class Loop:
         (fx, _, cx), (_, fy, cy), _ = lens.matrix
         self.camera = Camera(lens.width, lens.height, fx, fy, cx, cy, tuple(lens.distortion))
         self.controller = Controller(settings.head, settings.command, settings.gaze.dead_band_deg)
-        self.observer = Observer(Task.parse(task), settings, settings.gaze, settings.head)
+        task = Task.parse(task) if isinstance(task, str) else task
+        self.observer = Observer(task, settings, settings.gaze, settings.head)
         self.log = Log()
         self.epoch_s = 0.0
         """What the robot's clock adds to the simulation's time. It may be stepped."""
@@ -82,11 +88,14 @@ class Loop:
         elif stop := self.controller.disable(self.now_s):
             self.send(stop)
 
+    def _decide(self, scene: Scene, view: View) -> Decision:
+        return self.observer.gaze.step(scene.objects.records, view, self.controller.enabled)
+
     def _see(self, stamp_s: float, image: Array) -> None:
         controller, stamp_s = self.controller, self._clock(stamp_s, self.now_s)
         angles = controller.joints.angles(stamp_s)
         scene, view = self.observer.see(image, stamp_s, self.camera, angles)
-        decision = self.observer.gaze.step(scene.objects.records, view, controller.enabled)
+        decision = self._decide(scene, view)
         self.log.decisions.append((self.head.time_s, decision))
         if decision.goal is not None and view.angles is not None:
             controller.look(self.now_s, decision.goal, Sight.of(view.odometry, decision.target))

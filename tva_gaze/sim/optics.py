@@ -1,14 +1,18 @@
 """The virtual head's camera. World axes: x right, y down, z ahead."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ..model.records import Array
+from .cards import bearing_of
 from .world import Passer, Thing, World, cloth
 
+NEAR_DEG = 2.0
+"""From a thing's box, within which the gaze counts as being on it."""
 _MESH_PX = 16
 _OUTLINE = np.linspace(0, math.tau, 40, endpoint=False)
 
@@ -21,6 +25,13 @@ def _rotation(right_deg: float, up_deg: float, roll_deg: float = 0.0) -> Array:
 def separation_deg(one: Array, other: Array) -> float:
     """Return the angle between two bearings."""
     return math.degrees(math.acos(min(float(_rotation(*one)[:, 2] @ _rotation(*other)[:, 2]), 1)))
+
+
+def degrees_off(rays: Array, bearing: Array, box: Sequence[float]) -> float:
+    """Return the angle from a bearing to the nearest pixel of a box in a card with these rays."""
+    x, y, z = np.linalg.solve(rays, _rotation(*bearing)[:, 2])
+    nearest = np.clip(np.array([x, y]) / max(z, 1e-9), box[:2], np.add(box[:2], box[2:]))
+    return separation_deg(bearing, bearing_of(rays, nearest))
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,10 @@ class Lens:
     def distortion(self) -> Array:
         """Return D, in the plumb_bob model."""
         return np.array([self.radial_distortion, 0, 0, 0, 0], float)
+
+    def projection(self, bearing: Array) -> Array:
+        """Return the matrix from directions to pixels, without distortion."""
+        return np.asarray(self.matrix @ _rotation(bearing[0], bearing[1], self.roll_deg).T)
 
 
 class Renderer:
@@ -114,6 +129,8 @@ class Renderer:
         lens = self._lens
         rotation = _rotation(bearing[0], bearing[1], lens.roll_deg)
         image = self._background(bearing[0], rotation)
+        for card in self._world.cards(time_s):
+            card.draw(image, lens.matrix @ rotation.T)
         for thing in self._world.things:
             self._draw_disc(image, thing, time_s, rotation)
         for passer in self._world.passers:

@@ -4,7 +4,7 @@ Bearings are degrees, to the right and up.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from ..model.records import Array
+from .cards import Card
 
 RED, GREEN, BLUE, YELLOW = (35, 35, 215), (50, 175, 50), (210, 80, 30), (40, 210, 225)
 
@@ -78,6 +79,8 @@ class World:
     base_turn_deg: Callable[[float], float] = lambda _: 0.0
     """How far the robot's base has turned to the right."""
     passers: tuple[Passer, ...] = ()
+    cards: Callable[[float], Iterable[Card]] = lambda _: ()
+    """The flat pictures at a time, the farthest first."""
 
 
 DEMO = {
