@@ -10,6 +10,7 @@ from tva_gaze.core.environment import prepare_transport, quiet_libraries
 NEED_DATA = {
     "motion": "motion:run",
     "search": "search:run",
+    "scan": "scan:run",
     "follow": "follow:run",
     "follow-peers": "follow:run_peers",
     "colours": "colours:run",

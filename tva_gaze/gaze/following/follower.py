@@ -11,31 +11,23 @@ from ...model.boxes import SAME_THING, centre_and_size, overlaps
 from ...model.camera import Box
 from ...model.records import Array
 from ...model.tasks.example import Example
-from .lookalikes import Lookalike, Lookalikes
+from .confidence import LEAD, Confidence
+from .lookalikes import Lookalikes, Tip
 from .shots import Shot
 from .trail import Trail
 
-# Likenesses, 0..1.
-_FIRST_LIKENESS = 0.7
-_LEAST = 0.25
-_FOUND = 0.46
-_NEARBY = 0.08  # less will do where the thing is expected
-_LEAD = 0.1  # that a lookalike needs over the followed place, and over its own past
-
-# Shares of the usual likeness.
-_KEEP, _RETAKE, _UPSET, _SURE, _ALIEN = 0.5, 0.6, 0.75, 0.8, 0.45
-
-_SPREADS = 0.2, 0.6  # in sizes of the box: for the steadiest motion, and the wildest
-_WARY_PACE = 0.3
-_SETTLE_S, _SMOOTH_S, _USUAL_S, _FORGIVE_S = 0.3, 0.3, 2.0, 8.0
+_WARY_PACE = 0.3  # of learning, while in doubt
+_SETTLE_S, _WARY_SETTLE_S = 0.3, 1.5  # of the velocity
 _CONSOLIDATE_S, _LASTING_S = 0.19, 3.0
 _RESIZE_S, _RESIZE_GAIN = 0.06, 0.6
-_LEAD_S = 0.4
-_CALM_S, _WARY_SETTLE_S = 1.0, 1.5
+_LEAD_S = 0.4  # for which a lookalike must be the better, while the thing seems to be seen
 _CONFIRMATIONS = 3
 _RIVAL_PATTERN = 0.25
-_WINDOWS_SURE, _WINDOWS_DOUBT, _WINDOWS_LOST = 2, 3, 5
+_TWIN = 0.9  # of the thing's likeness: to learn against such a one would only blur the thing
+_WINDOWS_SURE, _WINDOWS_DOUBT, _WINDOWS_LOST = 1, 2, 4  # for lookalikes, in each frame
+_SLOW_FRAME_S = 0.06  # such a frame gets one more
 _BIAS_S = 0.5
+_SAME_MOMENT_S = 0.1
 
 
 class Follower:
@@ -43,14 +35,11 @@ class Follower:
 
     def __init__(self, appearance: Appearance, trail: Trail, shot: Shot) -> None:
         self.trail, self.patience_s = trail, 0.8
-        self._appearance, self._shot = appearance, shot
-        self.lookalikes = Lookalikes(appearance)
-        self._likeness = self._usual_likeness = self._usual_recent = _FIRST_LIKENESS
-        self.found_again = self._doubt = False
+        self.lookalikes, self.found_again = Lookalikes(appearance), False
+        self._appearance, self._shot, self._confidence = appearance, shot, Confidence()
         self._consolidated_s = self._resized_s = shot.stamp_s
-        self._consolidations = 0
-        self._bias = np.zeros(2)
-        self._surprise, self._troubled_s = _SPREADS[1] / 4, shot.stamp_s
+        self._consolidations, self._missed = 0, False
+        self._bias = np.zeros(2)  # from where the appearance is found to the box, in its sizes
         self._past: deque[tuple[float, Box]] = deque([(shot.stamp_s, trail.box)], 256)
 
     @classmethod
@@ -84,7 +73,7 @@ class Follower:
     @property
     def likeness(self) -> float:
         """Return how like the lasting appearance the thing has lately been, 0..1."""
-        return min(max(float(self._likeness), 0.0), 1.0)
+        return min(max(float(self._confidence.likeness), 0.0), 1.0)
 
     @property
     def hidden_s(self) -> float:
@@ -105,7 +94,7 @@ class Follower:
         """Forget all places and times, and keep the appearance."""
         self.trail.misplace()
         self.lookalikes, self._consolidated_s = Lookalikes(self._appearance), -math.inf
-        self._resized_s = self._troubled_s = -math.inf
+        self._resized_s = -math.inf
         self._past.clear()
 
     def step(self, shot: Shot, detected: Array) -> None:
@@ -119,13 +108,16 @@ class Follower:
         if (image := shot.image) is None:
             return
         self._bias *= math.exp(-step_s / _BIAS_S)
-        found = self._look(image, step_s)
-        if found:
+        if found := self._look(image, step_s):
             self._take(found, image, step_s)
-        sure = bool(found) and not self._doubt
-        tips = [found.rival] if found and found.rival_pattern > _RIVAL_PATTERN else []
+        self._missed = found is None
+        sure = not (self._missed or self._confidence.doubt)
+        tips = [] if sure else self._tips(detected)
+        if found and found.rival_pattern > _RIVAL_PATTERN:
+            tips.append(Tip(found.rival, self.trail.size))
         windows = _WINDOWS_SURE if sure else _WINDOWS_LOST if self.lost else _WINDOWS_DOUBT
-        self.lookalikes.survey(shot, image, self.trail, tips, windows, sure, self.lost)
+        windows += step_s > _SLOW_FRAME_S
+        self.lookalikes.survey(shot, image, self.trail, tips, windows, sure)
         if sure:
             self._clear_lookalikes()
         self._consider_lookalikes(sure)
@@ -134,62 +126,50 @@ class Follower:
 
     def correct(self, boxes: Array, stamp_s: float, gain: float, least: float = SAME_THING) -> None:
         """Move and resize towards whichever of (n, 4) `boxes` held the thing at `stamp_s`."""
-        then = min(self._past, key=lambda past: abs(past[0] - stamp_s), default=None)
-        if (
-            then is None
-            or abs(then[0] - stamp_s) > 0.1
-            or not len(boxes)
-            or self._doubt
-            or not self.seen
-        ):
+        if not len(boxes) or self._confidence.doubt or not self.seen:
+            return
+        then = next((past for past in reversed(self._past) if past[0] <= stamp_s), None)
+        if then is None or stamp_s - then[0] > _SAME_MOMENT_S:
             return
         fits = overlaps(np.array([then[1]]), boxes)[0]
         if fits.max() >= least:
             (centre, size), (was, old) = map(centre_and_size, (boxes[fits.argmax()], then[1]))
             self._bias += gain * (centre - was) / old
-            self.trail.resize(math.sqrt(size.prod() / old.prod()) ** gain)
+            self.trail.resize((size / old)[old.argmax()] ** gain)
+
+    def _tips(self, detected: Array) -> list[Tip]:
+        """Return the few nearest detections that are of about the thing's size."""
+        size = self.trail.size
+        ratios = detected[:, 2:] / size
+        fitting = np.flatnonzero(((ratios > 0.5) & (ratios < 2)).all(axis=1))
+        centres = detected[:, :2] + detected[:, 2:] / 2
+        rows = fitting[np.argsort(np.abs(centres[fitting] - self.trail.centre).sum(axis=1))]
+        return [Tip(centres[row], size * ratios[row, size.argmax()]) for row in rows[3::-1]]
 
     def _look(self, image: Array, step_s: float) -> Sighting | None:
         """Return the thing, if it is near its predicted place."""
         trail, missed_s = self.trail, self.hidden_s - step_s
         if not trail.in_view or missed_s > self.patience_s:
             return None
-        spread = min(max(4 * self._surprise, _SPREADS[0]), _SPREADS[1]) * (1 + missed_s)
-        found, missed = (
-            self._appearance.find(image, trail.centre, trail.size, spread),
-            missed_s > 1e-4,
-        )
-        least = max(_LEAST, (_RETAKE if missed else _KEEP) * self._usual_recent)
+        spread = self._confidence.spread * (1 + missed_s)
+        found = self._appearance.find(image, trail.centre, trail.size, spread)
         other = self.lookalikes.explain(found.centre, trail)
-        self._doubt |= missed
-        return None if other or max(found.recent, found.likeness) < least else found
+        return found if not other and self._confidence.accepts(found, self._missed) else None
 
     def _take(self, found: Sighting, image: Array, step_s: float) -> None:
         """Move there, and learn as much as is safe."""
-        trail, appearance, now_s = self.trail, self._appearance, self._shot.stamp_s
-        centre = found.centre + self._bias * trail.size
-        surprise = math.dist(centre, trail.centre) / math.sqrt(trail.size.prod())
-        upset = found.recent < _UPSET * self._usual_recent
-        upset = upset or bool(self.lookalikes.near(centre, 1.0))
-        trail.correct(centre, now_s, _WARY_SETTLE_S if upset else _SETTLE_S)
-        if upset:
-            self._doubt, self._troubled_s = True, now_s
-        elif found.likeness > self._usual_likeness * (
-            _ALIEN if now_s - self._troubled_s > _CALM_S else _SURE
-        ):
-            self._doubt = False
-        share = min(max(step_s / _USUAL_S, 1 / trail.sightings), 1)
-        self._surprise += (surprise - self._surprise) * min(2 * share, 1)
-        self._usual_recent += (found.recent - self._usual_recent) * share
-        share = min(step_s / _FORGIVE_S, 1) if self._doubt else share
-        self._usual_likeness += (found.likeness - self._usual_likeness) * share
-        self._likeness += (found.likeness - self._likeness) * min(step_s / _SMOOTH_S, 1)
-        appearance.learn(found, centre, _WARY_PACE if self._doubt else 1.0)
-        if not self._doubt and now_s - self._consolidated_s > _CONSOLIDATE_S:
+        trail, appearance, confidence = self.trail, self._appearance, self._confidence
+        centre, now_s = found.centre + self._bias * trail.size, self._shot.stamp_s
+        troubled = confidence.upset_by(found) or bool(self.lookalikes.near(centre, 1.0))
+        confidence.doubt |= self._missed
+        confidence.note(found, trail, troubled, step_s)
+        trail.correct(centre, now_s, _WARY_SETTLE_S if troubled else _SETTLE_S)
+        appearance.learn(found, centre, _WARY_PACE if confidence.doubt else 1.0)
+        if not confidence.doubt and now_s - self._consolidated_s > _CONSOLIDATE_S:
             self._consolidated_s, self._consolidations = now_s, self._consolidations + 1
             share = max(_CONSOLIDATE_S / _LASTING_S, 1 / (self._consolidations + 1))
             appearance.consolidate(found, centre, share)
-        if not upset and now_s - self._resized_s > _RESIZE_S:
+        if not troubled and now_s - self._resized_s > _RESIZE_S:
             self._resized_s = now_s
             trail.resize(appearance.growth(image, found.centre, trail.size) ** _RESIZE_GAIN)
 
@@ -198,25 +178,17 @@ class Follower:
         for one in self.lookalikes.known:
             if (found := one.sighting) and self.trail.apart(found.centre) > 1:
                 one.cleared = max(one.cleared, found.likeness)
-                if found.likeness < 0.9 * self._likeness:  # a true twin would only blur the thing
+                if found.likeness < _TWIN * self._confidence.likeness:
                     self._appearance.reject(found, self.trail.centre)
-
-    def _needed(self, one: Lookalike) -> float:
-        """Return the likeness at which a lookalike is taken for the thing."""
-        needed = _FOUND
-        if self.trail.placed:
-            far = math.dist(one.trail.centre, self.trail.centre) / math.sqrt(self.trail.size.prod())
-            needed -= _NEARBY * math.exp(-((far / (1.5 + self.hidden_s)) ** 2))
-        if not self.lost:
-            needed = max(needed, (self._likeness if self.seen else needed) + _LEAD)
-        return max(needed, one.cleared + _LEAD)
 
     def _consider_lookalikes(self, sure: bool) -> None:
         """Go over to a lookalike that has proved to be the thing."""
-        now_s, best, most = self._shot.stamp_s, None, 0.0
+        now_s, needed, best, most = self._shot.stamp_s, self._confidence.needed, None, 0.0
         for one in self.lookalikes.known:
-            excess = -1.0 if sure else one.likeness - self._needed(one)
-            one.promising = excess > -_LEAD / 2
+            excess = (
+                -1 if sure else one.likeness - needed(one, self.trail, self.hidden_s, self.lost)
+            )
+            one.promising = excess > -LEAD / 2
             if excess < 0:
                 one.behind_s = now_s
             proved = one.sighting and one.trail.sightings >= _CONFIRMATIONS
@@ -224,8 +196,8 @@ class Follower:
                 best, most = one, excess
         if best:
             self.lookalikes.known.remove(best)
-            self.trail, self._doubt, self._bias = best.trail, True, np.zeros(2)
-            self._likeness = self._usual_recent = best.likeness
-            self.found_again = True
+            self.trail, self.found_again, self._missed = best.trail, True, False
+            self._bias[:] = 0
             self._past.clear()
+            self._confidence.start_trial(best.likeness)
             self._appearance.revert()

@@ -47,8 +47,13 @@ class Trail:
 
     def apart(self, centre: Array) -> float:
         """Return how far a point is from the centre: 1 where an equal box would just touch."""
-        (x, y), (wide, high) = (centre - self.centre).tolist(), self.size.tolist()
-        return math.hypot(x / wide, y / high)
+        (x, y), (wide, high) = self.centre.tolist(), self.size.tolist()
+        return math.hypot((centre.item(0) - x) / wide, (centre.item(1) - y) / high)
+
+    def sides_to(self, centre: Array) -> float:
+        """Return how far a point is from the centre, in sides of a square of the box's area."""
+        wide, high = self.size.tolist()
+        return math.dist(centre.tolist(), self.centre.tolist()) / math.sqrt(wide * high)
 
     def advance(self, camera: Camera, turn: Array | None, step_s: float) -> None:
         """Move on to a frame `step_s` later, whose optical frame is `turn` in the last one's."""

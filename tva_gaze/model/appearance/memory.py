@@ -12,8 +12,8 @@ import numpy as np
 
 from ..records import Array
 from .palette import GROUND, blend, colour_answers, colour_odds, count_colours, overlap
-from .pattern import Lesson, answers, centred, descend
-from .peaks import bell, height_at, peak, runner_up, summits, vertex
+from .pattern import Lesson, answers, centred, descend, height_at
+from .peaks import bell, peak, runner_up, summits, vertex
 from .window import CHANNELS, COLOUR_BINS, Window, glance, look
 
 _CELLS = 90  # in the thing's box
@@ -42,6 +42,8 @@ class Sighting(NamedTuple):
     """How like the recent appearance it is, 0..1: the mean of pattern and colours."""
     likeness: float
     """The same for the lasting appearance."""
+    ground: float
+    """How like its recent surroundings these are, 0..1."""
     palette: Array
     rival: Array
     """The centre of the window's next best place."""
@@ -61,9 +63,10 @@ class Appearance:
         aspect = math.sqrt(min(max(size[0] / size[1], 1 / _LONGEST), _LONGEST))
         self._wide, self._high = (round(_CELLS**0.5 * share) for share in (aspect, 1 / aspect))
         self._cells = np.array([self._wide, self._high]) * min(side / _LEAST_SIDE_PX, 1)
-        self._mean = np.zeros(CHANNELS, np.float32)
+        columns = self._wide + 2 * _REACH
+        self._mean = np.zeros(columns * CHANNELS, np.float32)
         window = self._look(image, centre, size)
-        self._mean = window.features.reshape(-1, CHANNELS).mean(axis=0)
+        self._mean = np.tile(window.features.reshape(-1, CHANNELS).mean(axis=0), columns)
         self._palette = count_colours(
             window.colours, 1.0 * _REACH, 1.0 * _REACH, self._wide, self._high
         )
@@ -98,12 +101,19 @@ class Appearance:
         merit = colour_answers(window.colours, self._odds, wide, high) * _COLOUR_SHARE
         x, y = peak(merit + np.maximum(pattern, 0) * (1 - _COLOUR_SHARE), spread * _CELLS**0.5)
         palette = count_colours(window.colours, x, y, wide, high)
-        lasting = answers(window.features, self._lasting_weights)
-        *rival, rival_pattern = runner_up(lasting, x, y)
+        *rival, rival_pattern = runner_up(pattern, x, y)
         found, other = centre + (np.array([(x, y), rival]) - _REACH) * window.cell_px
-        recent = (height_at(pattern, x, y) + overlap(self._palette, palette)) / 2
-        likeness = (height_at(lasting, x, y) + overlap(self._lasting_palette, palette)) / 2
-        return Sighting(window, found, size, recent, likeness, palette, other, rival_pattern)
+        recent = (
+            height_at(window.features, self._weights, x, y) + overlap(self._palette, palette)
+        ) / 2
+        likeness = (
+            height_at(window.features, self._lasting_weights, x, y)
+            + overlap(self._lasting_palette, palette)
+        ) / 2
+        ground = float(np.sqrt(self._palette[GROUND]) @ np.sqrt(palette[GROUND]))
+        return Sighting(
+            window, found, size, recent, likeness, ground, palette, other, rival_pattern
+        )
 
     def resemblances(self, image: Array, size: Array, count: int) -> Array:
         """Return the centres of up to `count` places in the whole image that have its colours."""
@@ -117,11 +127,11 @@ class Appearance:
         merit = colour_answers(colours, odds, *box.tolist())
         return (summits(merit, box[0], box[1], count) + box / 2) * whole / grid
 
-    def growth(self, image: Array, centre: Array, size: Array) -> float:
+    def growth(self, image: Array, centre: Array, size: Array, step: float = _SCALE_STEP) -> float:
         """Return the factor by which the thing at `centre` seems larger than `size`."""
-        windows = (self._look(image, centre, size * _SCALE_STEP**k, 0) for k in (-1, 0, 1))
+        windows = (self._look(image, centre, size * step**k, 0) for k in (-1, 0, 1))
         scores = [float(np.vdot(window.features, self._weights)) for window in windows]
-        return float(_SCALE_STEP ** vertex(*scores)[0])
+        return float(step ** vertex(*scores)[0])
 
     def learn(self, sighting: Sighting, centre: Array, pace: float) -> None:
         """Bring the recent appearance nearer to a window in which the thing is at `centre`."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.jit import kernel
 from ..records import Array
+from .peaks import vertex
 from .window import CHANNELS
 
 _FLANK = 0.05  # where less than this is wanted, any answer below it will do
@@ -26,10 +27,10 @@ class Lesson(NamedTuple):
 
 @kernel
 def centred(features: Array, mean: Array) -> None:
-    """Subtract each channel's `mean` in place, so that descent converges in a few steps."""
-    for cell in features.reshape(-1, CHANNELS):
-        for k in range(len(cell)):
-            cell[k] -= mean[k]
+    """Subtract a row of `mean` cells in place, so that descent converges in a few steps."""
+    for row in features:
+        for i in range(len(row)):
+            row[i] -= mean[i]
 
 
 @kernel
@@ -43,14 +44,45 @@ def _answer_at(features: Array, weights: Array, y: int, x: int) -> float:
 
 
 @kernel
+def _six_answers(features: Array, weights: Array, y: int, x: int, result: Array) -> None:
+    """Set six answers side by side, for which each weight is read only once."""
+    a = b = c = d = e = f = np.float32(0)
+    for row in range(len(weights)):
+        own, seen = weights[row], features[y + row, x * CHANNELS :]
+        for i in range(len(own)):
+            a += own[i] * seen[i]
+            b += own[i] * seen[i + CHANNELS]
+            c += own[i] * seen[i + 2 * CHANNELS]
+            d += own[i] * seen[i + 3 * CHANNELS]
+            e += own[i] * seen[i + 4 * CHANNELS]
+            f += own[i] * seen[i + 5 * CHANNELS]
+    result[y, x], result[y, x + 1], result[y, x + 2] = a, b, c
+    result[y, x + 3], result[y, x + 4], result[y, x + 5] = d, e, f
+
+
+@kernel
 def answers(features: Array, weights: Array) -> Array:
-    """Return the filter's answer at each place where it fits into the window."""
+    """Return the filter's answer at each place where it fits: at least six across the window."""
     columns = (features.shape[1] - weights.shape[1]) // CHANNELS + 1
     result = np.empty((len(features) - len(weights) + 1, columns), np.float32)
     for y in range(len(result)):
-        for x in range(columns):
-            result[y, x] = _answer_at(features, weights, y, x)
+        for x in range(0, columns, 6):
+            _six_answers(features, weights, y, min(x, columns - 6), result)
     return result
+
+
+@kernel
+def height_at(features: Array, weights: Array, x: float, y: float) -> float:
+    """Return the answer at the cell nearest to (x, y), plus what lies between the cells."""
+    column, row = round(x), round(y)
+    height = at = float(_answer_at(features, weights, row, column))
+    if 0 < column < (features.shape[1] - weights.shape[1]) // CHANNELS:
+        left = _answer_at(features, weights, row, column - 1)
+        height += vertex(left, at, _answer_at(features, weights, row, column + 1))[1]
+    if 0 < row < len(features) - len(weights):
+        above = _answer_at(features, weights, row - 1, column)
+        height += vertex(above, at, _answer_at(features, weights, row + 1, column))[1]
+    return height
 
 
 @kernel

@@ -31,18 +31,6 @@ def vertex(before: float, at: float, after: float) -> tuple[float, float]:
 
 
 @kernel
-def height_at(answers: Array, x: float, y: float) -> float:
-    """Return the answer at the cell nearest to (x, y), plus what lies between the cells."""
-    column, row = round(x), round(y)
-    height = at = float(answers[row, column])
-    if 0 < column < answers.shape[1] - 1:
-        height += vertex(answers[row, column - 1], at, answers[row, column + 1])[1]
-    if 0 < row < len(answers) - 1:
-        height += vertex(answers[row - 1, column], at, answers[row + 1, column])[1]
-    return height
-
-
-@kernel
 def peak(merit: Array, spread: float) -> tuple[float, float]:
     """Return the best peak's place, favouring those within `spread` cells of the middle."""
     rows, columns = merit.shape

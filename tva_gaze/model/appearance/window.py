@@ -19,6 +19,7 @@ _COS, _SIN = (wave(np.arange(8) * np.pi / 8).astype(np.float32) for wave in (np.
 _SPREAD = np.float32(math.cos(math.pi / 6))  # a gradient counts up to 30 degrees from a direction
 _NOISE_FLOOR = np.float32(0.1)
 _STRONGEST = np.float32(0.5)
+_COLOUR_GAIN = 0.8
 _ZERO = np.float32(0)
 
 
@@ -180,9 +181,6 @@ def _features(cells: Array, colour_gain: float) -> Array:
                 features[y, x, 28 + k] = gain * max(cells[17 + k, y, x], _ZERO)
                 features[y, x, 30 + k] = gain * max(-cells[17 + k, y, x], _ZERO)
     return features.reshape(rows, columns * CHANNELS)
-
-
-_COLOUR_GAIN = 1.0
 
 
 def _maps(
