@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.jit import kernel
-from ..model.boxes import SAME_THING, bounding_boxes, inscribe, measure, overlaps
+from ..model.boxes import SAME_THING, bounding_boxes, measure, overlaps
 from ..model.camera import Camera
 from ..model.records import Array, join
 from ..model.tasks.entries import Criteria
@@ -56,14 +56,20 @@ def _usable(rows: Array, width: int, height: int) -> Array:
 
 
 @kernel
-def _hosts(fits: Array) -> Array:
-    """Return for each detection the proto-object that it covers, or -1. None serves two."""
-    hosts = np.full(len(fits), -1)
-    for j in range(fits.shape[1]):
+def _lend(found: Array, objects: Array, fits: Array) -> Array:
+    """Give each detection the looks and motion of the object that it covers; tell which remain."""
+    remain, best = np.ones(len(objects), np.bool_), np.full(len(found), -1)
+    for j in range(len(objects)):
         i = fits[:, j].argmax()
-        if fits[i, j] >= SAME_THING and (hosts[i] < 0 or fits[i, j] > fits[i, hosts[i]]):
-            hosts[i] = j
-    return hosts
+        if fits[i, j] >= SAME_THING and (best[i] < 0 or fits[i, j] > fits[i, best[i]]):
+            best[i] = j
+    for i in np.flatnonzero(best >= 0):
+        one, host, remain[best[i]] = found[i], objects[best[i]], False
+        one.color[0], one.color[1], one.intensity = host.color[0], host.color[1], host.intensity
+        one.orientation, one.coherence = host.orientation, host.coherence
+        if host.dynamic:
+            one.dynamic, one.energy, one.direction = True, host.energy, host.direction
+    return remain
 
 
 def _directions(result: Result) -> Array:
@@ -183,15 +189,10 @@ class Detections:
         """
         if not len(self.boxes):
             return objects.copy(), Labels.none(len(objects))
-        rows = _hosts(overlaps(self.boxes, bounding_boxes(objects)))
-        lent, new = rows >= 0, rows < 0
-        hosts = objects.take(rows[lent])
-        inscribe(self.boxes[lent], hosts, camera)
-        others = np.ones(len(objects), bool)
-        others[rows[lent]] = False
-        found = measure(self.boxes[new], camera, image, objects)
-        merged = join(hosts, found, objects.compress(others))
-        return merged, self._labels.take(np.argsort(new, kind="stable")).padded(len(merged))
+        found = measure(self.boxes, camera, image, objects)
+        remain = _lend(found, objects, overlaps(self.boxes, bounding_boxes(objects)))
+        merged = join(found, objects.compress(remain))
+        return merged, self._labels.padded(len(merged))
 
     def notes(self, task: Criteria) -> dict[str, str]:
         """Return, by kind, what is wrong with the detector or with the labels asked of it."""

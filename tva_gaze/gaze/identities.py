@@ -105,7 +105,7 @@ class Identities:
         claim = keeper.claim(shot, task.min_match)
         if len(claim.objects) > len(objects):
             labels = labels.padded(len(claim.objects))
-        if claim.row is not None:
+        if len(claim.objects) > len(objects) or (claim.row is not None and task.places):
             appraise(claim.objects, task, self._tva, claim.parts, labels)
         if example:
             single_out(claim.objects, claim.row)
@@ -140,7 +140,7 @@ class Identities:
         tracker.update(measured, camera, footing.pose, blur, shot.stamp_s, target_id, pin)
         objects["id"] = measured["id"]
         pieces = objects["id"][claim.parts[order] & (claim.row is not None)]
-        if target_id and not pin and any(entry.feature == "location" for entry in task.entries):
+        if target_id and not pin and task.places:
             appraise(objects, task, self._tva, objects["id"] == target_id, labels)
             order, winner = ranking(objects, task.min_match)
             measured = objects = objects.take(order)

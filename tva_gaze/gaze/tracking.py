@@ -78,22 +78,25 @@ def _centres_and_tips(objects: Array) -> Array:
 @kernel
 def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target_id: int) -> Array:
     costs = np.full((len(tracks), len(objects)), _NO_PAIR)
+    radii = np.empty(len(objects))
     for j in range(len(objects)):
-        one = objects[j]
-        radius = math.sqrt(one.size / math.pi) * _DEGREE
-        for i in range(len(tracks)):
-            t = tracks[i]
-            gate = 2.5 * _DEGREE + 2 * blur + 0.7 * min(radius, t.radius)
-            gate += min(2 * math.sqrt(t.covariance[0]), (6 if t.dynamic else 2) * _DEGREE)
-            apart = 0.0
-            for c in range(3):
-                apart += (t.direction[c] - directions[j, c]) ** 2
+        radii[j] = math.sqrt(objects[j].size / math.pi) * _DEGREE
+    for i in range(len(tracks)):
+        t = tracks[i]
+        x, y, z = t.direction[0], t.direction[1], t.direction[2]
+        slack = 2.5 * _DEGREE + 2 * blur
+        slack += min(2 * math.sqrt(t.covariance[0]), (6 if t.dynamic else 2) * _DEGREE)
+        for j in range(len(objects)):
+            one, radius = objects[j], radii[j]
+            gate = slack + 0.7 * min(radius, t.radius)
+            apart = (x - directions[j, 0]) ** 2 + (y - directions[j, 1]) ** 2
+            apart += (z - directions[j, 2]) ** 2
             if apart > gate * gate:
                 continue
             unlike = (t.looks[0] - one.color[0]) ** 2 + (t.looks[1] - one.color[1]) ** 2
             unlike += (t.looks[2] - one.intensity) ** 2
             cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
-            speed = math.sqrt((t.velocity * t.velocity).sum()) * t.dynamic
+            speed = math.sqrt(t.velocity[0] ** 2 + t.velocity[1] ** 2 + t.velocity[2] ** 2) * t.dynamic
             cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic)
             cost += min(t.hidden_s, 0.3)
             if cost < 3.5:

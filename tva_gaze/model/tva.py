@@ -122,7 +122,7 @@ def appraise(
     A location says where to pick a target up, so it does not count against the rows `held`.
     """
     evidence = sensory_evidence(objects, task.table)
-    if held is not None:
+    if held is not None and task.places:
         evidence[np.ix_(held, task.table["feature"] == _LOCATION)] = 1
     weigh(objects, task.table, evidence, config.size_exponent)
     match(objects, task.table, evidence)

@@ -141,6 +141,11 @@ class Criteria:
     min_match: float = 0.2
 
     @cached_property
+    def places(self) -> bool:
+        """Tell whether a location is asked for."""
+        return any(entry.feature == "location" for entry in self.entries)
+
+    @cached_property
     def label_entries(self) -> tuple[Entry, ...]:
         """Return the entries that ask for a detector's class."""
         return tuple(entry for entry in self.entries if entry.label)
