@@ -42,6 +42,15 @@ def test_a_box_means_that_very_thing_at_once_although_its_copy_moves(behaviour):
     assert all(d.objects["id"][d.winner_index] == d.target_id for _, d in log)
 
 
+@pytest.mark.parametrize("behaviour", ["hold", "scan", "paper"])
+def test_a_boxed_thing_is_lost_under_any_behaviour(behaviour):
+    watcher = following(
+        lambda t: stage(*[(ANN, walk(t))] * (t < 0.2)), walk(0), behaviour=behaviour
+    )
+    watcher.until(1.3)
+    assert (watcher.last.state, watcher.last.box) == ("lost", None)
+
+
 def test_a_patch_of_wall_is_followed_where_no_proto_object_lies():
     patch = (200, 150, 40, 30)
     watcher = following(lambda t: np.roll(wall(), round(-30 * t), axis=1), patch)

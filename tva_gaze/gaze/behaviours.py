@@ -163,6 +163,8 @@ class Paper(Behaviour):
 
     def step(self, situation: Situation) -> None:
         """Revise the choice."""
+        if self.place is None:  # a boxed target was pursued
+            self._drop_if_gone(situation)
         if self.target_id and self._stayed_s(situation) < 0.1:
             return
         best = situation.best

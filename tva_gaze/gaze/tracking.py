@@ -96,7 +96,9 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
             unlike = (t.looks[0] - one.color[0]) ** 2 + (t.looks[1] - one.color[1]) ** 2
             unlike += (t.looks[2] - one.intensity) ** 2
             cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
-            speed = math.sqrt(t.velocity[0] ** 2 + t.velocity[1] ** 2 + t.velocity[2] ** 2) * t.dynamic
+            speed = (
+                math.sqrt(t.velocity[0] ** 2 + t.velocity[1] ** 2 + t.velocity[2] ** 2) * t.dynamic
+            )
             cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic)
             cost += min(t.hidden_s, 0.3)
             if cost < 3.5:

@@ -120,6 +120,7 @@ class Appearance:
         whole = np.array(image.shape[1::-1], float)
         grid = 3 * whole / size
         grid = np.ceil(grid * min((_GLANCE_CELLS / grid.prod()) ** 0.5, 1)).astype(int)
+        grid = np.minimum(grid, _GLANCE_CELLS // 10)
         box = np.clip(np.rint(size / whole * grid), 1, grid).astype(int)
         colours = glance(image, *grid.tolist())
         everywhere = np.bincount(colours.ravel(), minlength=COLOUR_BINS) * (4 / colours.size)

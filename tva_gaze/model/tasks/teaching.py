@@ -17,6 +17,7 @@ from .words import WORDS, Entries
 _SIGMAS = np.array([0.12, 0.12, 0.2])  # of RG, BY and intensity, under changing light
 _MIN_MATCH = 0.05  # one example says little about how the colour varies
 _MAX_PARTS = 2
+_WHOLE_SPHERE = 41253.0  # square degrees
 
 
 def _with_thirds(box: Box) -> Array:
@@ -63,10 +64,11 @@ def _appearance(parts: Array, rest: Array) -> Entries:
 
 def _geometry(whole: np.void, box_size: float) -> Entries:
     """Describe the outline, loosely: it changes as the thing turns, nears or leaves the fovea."""
-    largest = 4 * max(box_size, whole["size"]) + 5
+    largest = min(4 * max(box_size, whole["size"]) + 5, _WHOLE_SPHERE)
+    size = min(whole["size"], largest)
     entries: Entries = [
         {"feature": "size", "at_most": largest, "sigma": largest / 2, "pertinence": 0},
-        _hint("size", whole["size"], 0.8 * whole["size"] + 1, 1),
+        _hint("size", size, 0.8 * size + 1, 1),
         _hint("shape", whole["shape"], 0.2, 0.7),
     ]
     return entries + [_hint("axis", whole["axis"], 20, 0.7)] * int(whole["shape"] < 0.6)
