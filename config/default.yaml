@@ -163,5 +163,7 @@ topics:
   odometry: ''
   # Or else a sensor_msgs/Imu on the base
   imu: ''
+  # A detector's vision_msgs/Detection2DArray, if any
+  detections: ''
   # The URDF, whose joint limits apply where stricter
   robot_description: /robot_description

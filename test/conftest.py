@@ -31,3 +31,9 @@ def peer():
     node = importlib.import_module("graph").Peer()
     yield node
     node.close()
+
+
+@pytest.fixture
+def vision(monkeypatch):
+    """Return vision_msgs' types."""
+    return importlib.import_module("vision_types").provide(monkeypatch)

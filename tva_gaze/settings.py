@@ -72,6 +72,7 @@ class TopicsConfig(Section):
     tilt_command: str = parameter("/head_controller/tilt", "", "Tilt's commands for type `float`")
     odometry: str = parameter("", "", "A moving base's nav_msgs/Odometry, if it has one")
     imu: str = parameter("", "", "Or else a sensor_msgs/Imu on the base")
+    detections: str = parameter("", "", "A detector's vision_msgs/Detection2DArray, if any")
     robot_description: str = parameter(
         "/robot_description", "", "The URDF, whose joint limits apply where stricter"
     )

@@ -3,6 +3,7 @@
 import array
 import threading
 import time
+from collections import deque
 from functools import partial
 
 import cv2
@@ -23,6 +24,7 @@ class Robot:
     def __init__(self, peer, world, build, compressed=False, clock=False):
         self.head, self.epoch_s = VirtualHead(world, build), 1000.0 if clock else time.time()
         self.spoil, self.commands, self.unsafe = lambda message: message, 0, []
+        self.images = deque(maxlen=90)
         self._compressed, self._lock, self._running = compressed, threading.Lock(), True
         topic = (
             (CompressedImage, "/camera/image_raw/compressed")
@@ -90,6 +92,7 @@ class Robot:
             while self.head.frames:
                 stamp_s, image = self.head.frames.popleft()
                 message = image_message(image, self.epoch_s + stamp_s)
+                self.images.append(message)
                 if self._compressed:
                     message = CompressedImage(
                         header=message.header,

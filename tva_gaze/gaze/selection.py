@@ -259,7 +259,8 @@ class Gaze:
             track["direction"] = direction / math.hypot(*direction)
         return track
 
-    def _turn(self, goal: Goal | None, pose: Vector) -> Vector:
+    def turn_to(self, goal: Goal | None, pose: Vector) -> Vector:
+        """Return how far left and down a goal is from the optical axis of a `pose`."""
         if goal is None:
             return AHEAD
         x, y, z = self._kinematics.pose(goal.angles)[:, 2] @ pose
@@ -311,7 +312,7 @@ class Gaze:
             sight.winner_index,
             target,
             goal,
-            self._turn(goal, pose),
+            self.turn_to(goal, pose),
             acquired,
             state,
             behaviour.timed_out,

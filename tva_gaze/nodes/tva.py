@@ -4,25 +4,32 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sensor_msgs.msg import RegionOfInterest
+from rclpy.parameter import Parameter
 
 from .. import msg
+from ..gaze.arbiter import Arbiter
 from ..gaze.selection import Decision, Gaze
-from ..gaze.view import View
-from ..head.config import HeadConfig
-from ..head.goal import Odometry
-from ..model import InputError, ProtoObject, Task
-from ..model.warmup import CAMERA, some_objects, warm_tva, warm_up
+from ..gaze.warmup import warm_gaze
+from ..model import InputError, Task
+from ..model.warmup import warm_tva, warm_up
 from ..ros import wire
+from ..ros.actions import Actions
 from ..ros.arguments import Arguments
 from ..ros.base import LATCHED, GazeNode
+from ..ros.detections import follow_detections
 from ..ros.displays import Displays
-from ..ros.messages import object_message, saccade_message
+from ..ros.messages import saccade_message
+from ..ros.pulse import Pulse
 from ..ros.robot import follow_base, follow_limits
 from ..ros.runtime import Hub
-from ..ros.stages import Outlet, receive
+from ..ros.stage_images import StageImages
+from ..ros.stages import Outlet
+from ..ros.targets import Targets
+from ..ros.teaching import Teaching
 
+_SECTIONS = "tva", "gaze", "head", "camera", "topics", "command", "motion"
 _GREY_FRAMES = 60
+_TICK_S = 0.1
 
 
 def _read_task(value: Any) -> Task:
@@ -32,33 +39,33 @@ def _read_task(value: Any) -> Task:
     return replace(task, name=wire.plain(task.name))
 
 
-def _warm_gaze() -> None:
-    view = View(0.0, CAMERA, np.zeros(2), Odometry(np.eye(3)))
-    gaze = Gaze(Task.from_words("moving"))
-    for stamp_s in range(4):
-        gaze.step(some_objects(), replace(view, stamp_s=stamp_s / 30))
-
-
 class TvaNode(GazeNode):
-    """Weighs the proto-objects for the task, and chooses where to look."""
+    """Weighs the proto-objects for the task, follows the target, and chooses where to look."""
 
     def __init__(self, hub: Hub | None) -> None:
-        super().__init__(
-            "tva", hub, ("tva", "gaze", "head", "camera", "topics"), live=("gaze.behaviour",)
-        )
+        super().__init__("tva", hub, _SECTIONS, live=("gaze.behaviour",))
         task = _read_task(self.declare_arguments(Arguments, "task", live=True).task)
-        self._gaze = Gaze(task, self.settings.gaze, self.settings.head, self.settings.tva)
-        warm_up(self.inform, warm_tva, _warm_gaze)
-        self._steerable, self._colourless = True, 0
+        self._gaze = gaze = Gaze(task, self.settings.gaze, self.settings.head, self.settings.tva)
+        self._arbiter = arbiter = Arbiter(gaze, self.settings.head)
+        follow_detections(self, arbiter)
+        warm_up(self.inform, warm_tva, warm_gaze)
+        self._colourless, self._pulse = 0, Pulse()
         self._shown: tuple[Any, ...] = ()
         self._outlet = Outlet(self, "priority_map")
         self._saccades = self.create_publisher(msg.Saccade, "saccade", 10)
-        self._fixations = self.create_publisher(msg.Fixation, "fixation", 10)
-        self._displays = Displays(self)
-        self.create_subscription(msg.HeadState, "head_state", self._on_head_state, LATCHED)
-        follow_limits(self, self._on_limits)
-        self._base = follow_base(self, lambda: self._gaze.heading)
-        receive(self, "proto_objects", self._on_objects)
+        self._targets, self._displays = Targets(self, gaze), Displays(self)
+        self.create_subscription(
+            msg.HeadState,
+            "head_state",
+            lambda head: arbiter.hear(head.enabled, head.fault),
+            LATCHED,
+        )
+        follow_limits(self, arbiter.limit)
+        self._base = follow_base(self, lambda: gaze.heading)
+        images = StageImages(self, "proto_objects", self._on_objects)
+        self._teaching = Teaching(self, gaze, self._pulse, self._adopt)
+        self._actions = Actions(self, arbiter, images, self._pulse)
+        self.every(_TICK_S, self._tick)
         self._status = self.create_publisher(msg.Status, "status", LATCHED)
         behaviour = {
             "gaze.behaviour": lambda value: self.settings.gaze.updated({"behaviour": value})
@@ -67,22 +74,23 @@ class TvaNode(GazeNode):
         self._publish_status("searching", 0)
 
     def _change(self, name: str, value: Any) -> None:
+        before = self._gaze.active_task, self._gaze.config
         if isinstance(value, Task):
             self._gaze.task, text = value, value.to_yaml()
         else:
             self._gaze.config, text = value, value.behaviour
-        self._publish_status("searching", 0)
+        same = self._shown and before == (self._gaze.active_task, self._gaze.config)
+        self._publish_status(*(self._shown[:2] if same else ("searching", 0)))
         self.remember(name, text)
 
-    def _on_limits(self, head: HeadConfig) -> None:
-        if head != self.settings.head:
-            self._gaze = Gaze(self._gaze.task, self._gaze.config, head, self.settings.tva)
-
-    def _on_head_state(self, message: Any) -> None:
-        self._steerable = message.enabled
+    def _adopt(self, task: Task) -> None:
+        """Make a box's task the parameter's value, so that it is shown and remembered."""
+        if not self._arbiter.errand:
+            self._publish_status("fixating", self._gaze.followed_id)
+        self.set_parameters([Parameter("task", value=task.to_yaml())])
 
     def _publish_status(self, state: str, target_id: int) -> None:
-        task, behaviour = self._gaze.task, self._gaze.config.behaviour
+        task, behaviour = self._gaze.active_task, self._gaze.config.behaviour
         if (state, target_id, behaviour, task, task.name) != self._shown:
             text = task.to_yaml()
             self._shown = state, target_id, behaviour, task, task.name
@@ -97,43 +105,43 @@ class TvaNode(GazeNode):
                 )
             )
 
-    def _publish_fixation(self, stage: wire.Stage, target: Any) -> None:
-        left, top, wide, high = ProtoObject.from_record(target[0]).box
-        size = stage.view.camera.width, stage.view.camera.height
-        corners = np.clip(np.rint([(left, top), (left + wide, top + high)]), 0, size).astype(int)
-        (x, y), (width, height) = corners[0].tolist(), (corners[1] - corners[0]).tolist()
-        fixation = msg.Fixation(
-            header=stage.header.message(),
-            id=int(target["id"][0]),
-            box=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height),
-            target=object_message(target),
-            task=self._gaze.task.name,
-        )
-        self._fixations.publish(fixation)
+    def _tick(self) -> None:
+        self._arbiter.tick(self.now_s())
+        self._pulse.beat()
 
     def _on_objects(self, stage: wire.Stage) -> None:
         if self._base:
             self._base.drain()
-        decision = self._gaze.step(stage.objects, stage.view, self._steerable)
-        ranked = wire.Stage(stage.header, stage.view, decision.objects, decision.winner_index)
-        self._outlet.send(ranked)
+        decision = self._arbiter.step(stage.objects, stage.view)
         if decision.goal is not None:
             self._saccades.publish(
                 saccade_message(
                     stage.header, stage.view, decision.target, decision.goal, decision.turn
                 )
             )
-        if decision.acquired:
-            self._publish_fixation(stage, decision.target)
+        ranked = wire.Stage(stage.header, stage.view, decision.objects, decision.winner_index)
+        self._outlet.send(ranked)
+        self._targets.publish(stage, decision)
         self._publish_status(decision.state, decision.target_id)
+        self._teaching.note(stage, self.now_s())
+        self._pulse.beat()
         self._report(decision)
-        self._displays.show(ranked, decision.target_id)
+        self._displays.show(ranked, decision)
 
     def _report(self, decision: Decision) -> None:
-        self.note(self._gaze.notes)
+        notes = self._gaze.notes
+        for kind in ("detector", "label"):
+            self.report(kind, notes.pop(kind, ""))
+        self.note(notes)
+        self.counts["skipped_detections"] = self._gaze.detections.skipped
         late = "the head did not reach the target in time; going on"
         self.report("arrival", late, decision.timed_out)
         grey = len(decision.objects) and np.abs(decision.objects["color"]).max() < 0.02
         self._colourless = self._colourless + 1 if grey else 0
-        blind = self._colourless > _GREY_FRAMES and self._gaze.task.needs_colour
+        blind = self._colourless > _GREY_FRAMES and self._gaze.active_task.needs_colour
         self.report("grey", "the images are grey, so the task's colour cannot be seen", blind)
+
+    def destroy_node(self) -> None:
+        """Destroy the action servers too, which rclpy leaves."""
+        self._actions.destroy()
+        super().destroy_node()

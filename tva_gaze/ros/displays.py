@@ -1,18 +1,18 @@
 """The overlay image and the markers, made only while someone listens."""
 
 import math
-from collections import deque
 from typing import Any
 
+import cv2
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..media.overlay import canvas, draw_priority, weight_shares
+from ..gaze.selection import Decision
+from ..media.overlay import TARGET, canvas, draw_priority, weight_shares
 from ..model.records import centres
 from .base import GazeNode
-from .feed import CameraFeed, Shot
 from .wire import Stage, pack_image
 
 _RANGE_M = 2.0  # one camera gives only a direction
@@ -45,39 +45,21 @@ class Displays:
     def __init__(self, node: GazeNode) -> None:
         self._overlay = node.create_publisher(Image, "overlay", 2)
         self._markers = node.create_publisher(MarkerArray, "markers", 2)
-        self._shots: deque[Shot] = deque(maxlen=8)
-        self._waiting: tuple[Stage, int] | None = None
         self._drawing = self._marking = False
-        self._own_feed = None if node.hub else CameraFeed(node, active=False)
-        (self._own_feed or CameraFeed.of(node)).listeners.insert(0, self._on_shot)
         node.every(0.5, self._count_listeners)
 
     def _count_listeners(self) -> None:
         self._drawing = self._overlay.get_subscription_count() > 0
         self._marking = self._markers.get_subscription_count() > 0
-        if self._own_feed:
-            self._own_feed.active = self._drawing
-        if not self._drawing:
-            self._shots.clear()
 
-    def _on_shot(self, shot: Shot) -> None:
-        if self._drawing:
-            self._shots.append(shot)
-            self._draw()
-
-    def _draw(self) -> None:
-        if self._waiting is None:
-            return
-        stage, target_id = self._waiting
-        if shot := next((s for s in reversed(self._shots) if s.header == stage.header), None):
-            picture = canvas(shot.image)
-            draw_priority(picture, stage.view.camera, stage.objects, stage.winner_index, target_id)
+    def show(self, stage: Stage, decision: Decision) -> None:
+        """Take a priority map, whose view may have the image."""
+        if self._drawing and stage.view.image is not None:
+            camera, picture = stage.view.camera, canvas(stage.view.image)
+            draw_priority(picture, camera, stage.objects, stage.winner_index, decision.target_id)
+            if decision.box:
+                box = [round(edge * picture.shape[1] / camera.width) for edge in decision.box]
+                cv2.rectangle(picture, box, TARGET, 2)
             self._overlay.publish(pack_image(stage.header, picture))
-            self._waiting = None
-
-    def show(self, stage: Stage, target_id: int) -> None:
-        """Take a priority map."""
-        self._waiting = stage, target_id
-        self._draw()
         if self._marking:
             self._markers.publish(_markers(stage))

@@ -70,13 +70,17 @@ class CameraFeed:
     """Subscribes with the camera's own reliability, and calls the listeners for each frame."""
 
     def __init__(
-        self, node: GazeNode, active: bool = True, report: Callable[[str], None] | None = None
+        self,
+        node: GazeNode,
+        active: bool = True,
+        report: Callable[[str], None] | None = None,
+        depth: int = 1,
     ) -> None:
         self._node, settings = node, node.settings
         self.listeners: list[Callable[[Shot], None]] = []
         self.preparers: list[Callable[[Camera], object]] = []
         """Called when a calibration comes, so that the first frame need not wait for tables."""
-        self.active = active
+        self.active, self._depth = active, depth
         self.topic = node.resolve_topic_name(settings.image_topic)
         self.info_topic = node.resolve_topic_name(settings.info_topic)
         log = node.get_logger().warning if active else lambda _: None
@@ -112,7 +116,7 @@ class CameraFeed:
         if publishers and self._images is None:
             self._heard_s = time.monotonic()
             kind = CompressedImage if settings.compressed else Image
-            qos = QoSProfile(depth=1) if reliable else best_effort(1)
+            qos = QoSProfile(depth=self._depth) if reliable else best_effort(self._depth)
             self._images = node.listen(kind, settings.image_topic, qos, self._on_image, raw=True)
             self.reliable = reliable
         if self.active and self._info is None:

@@ -111,7 +111,9 @@ class _Writer:
         return b"".join(self.block(b"", 4)._parts)
 
 
-class _Reader:
+class Reader:
+    """Reads a message that begins with a header, field by field."""
+
     def __init__(self, data: bytes) -> None:
         if data[:2] != _LITTLE_ENDIAN[:2]:
             raise InputError("the message is not little-endian CDR")
@@ -120,20 +122,25 @@ class _Reader:
         self.header = Header(sec, nanosec, self.text())
 
     def get(self, layout: str, alignment: int) -> tuple[Any, ...]:
+        """Read numbers."""
         return struct.unpack(f"<{layout}", self.block(struct.calcsize(f"<{layout}"), alignment))
 
     def block(self, size: int, alignment: int = 1) -> memoryview:
+        """Read bytes."""
         start = self._at + -self._at % alignment
         self._at = start + size
         return self._data[start : self._at]
 
     def count(self) -> int:
+        """Read a uint32, such as the length of a sequence."""
         return int.from_bytes(self.block(4, 4), "little")
 
     def text(self) -> str:
+        """Read a string."""
         return str(self.block(self.count())[:-1], "utf-8", "replace")
 
     def sequence(self, dtype: Any) -> Array:
+        """Read a sequence of fixed-size items."""
         return np.frombuffer(bytearray(self.block(self.count() * np.dtype(dtype).itemsize)), dtype)
 
 
@@ -171,7 +178,7 @@ def pack_stage(stage: Stage) -> bytes:
 
 def unpack_stage(data: bytes) -> Stage:
     """Read a `ProtoObjectArray`. Kernels trust their input, so it is checked here."""
-    reader = _Reader(data)
+    reader = Reader(data)
     objects, (winner_index,) = reader.sequence(RECORD), reader.get("i", 4)
     time_s, pan, tilt, *matrix, run, posed = reader.get("12dI?", 8)
     view = View(
@@ -212,7 +219,7 @@ def pack_image(header: Header, pixels: Array, encoding: str = "") -> bytes:
 
 def unpack_image(data: bytes, compressed: bool) -> SimpleNamespace:
     """Read an `Image` or a `CompressedImage`, without copying its pixels."""
-    reader = _Reader(data)
+    reader = Reader(data)
     if compressed:
         return SimpleNamespace(
             header=reader.header, format=reader.text(), data=reader.block(reader.count())
@@ -230,7 +237,7 @@ def unpack_image(data: bytes, compressed: bool) -> SimpleNamespace:
 
 def unpack_joint_state(data: bytes) -> tuple[float, list[str], tuple[float, ...]]:
     """Read a `JointState`'s stamp, names and positions."""
-    reader = _Reader(data)
+    reader = Reader(data)
     names = [reader.text() for _ in range(reader.count())]
     count = reader.count()
     return reader.header.stamp_s, names, reader.get(f"{count}d", 8) if count else ()
