@@ -20,7 +20,7 @@ IN_KILTED := PATH="$(KILTED)/bin:$$PATH" AMENT_PREFIX_PATH=$(KILTED) CMAKE_PREFI
 .PHONY: demo test lint bench docs soak setup setup-gazebo gazebo test-gazebo \
 	setup-humble test-humble setup-kilted test-kilted
 
-demo: setup
+demo: .venv/installed
 	$(BIN)/tva-gaze launch sim task:="$(TASK)" duration:=20 video:=out/demo.mp4 view:=true view_port:=0 $(ARGS)
 
 # The tests of the live graph measure real time, so they run alone.
@@ -43,6 +43,7 @@ soak: setup
 	TVA_GAZE_SOAK_S=1800 $(BIN)/pytest -q -s test/nodes/test_soak.py
 
 setup: .venv/installed
+	$(BIN)/python test/support/vision_types.py
 .venv/installed: $(INTERFACES)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e '.[dev]'

@@ -41,10 +41,12 @@ def ask(node: Node, kind: Any, name: str, goal: Any) -> Any:
 def main(task: str, path: str) -> None:
     """Do the errand."""
     node, images, maps = Node("find_and_look_back"), deque(maxlen=60), deque(maxlen=1)
-    node.create_subscription(Image, "image", lambda image: images.append(image), 10)
-    first = node.create_subscription(
-        ProtoObjectArray, "/tva_gaze/priority_map", lambda one: maps.append(one), 1
-    )
+
+    def keep(message: Any) -> None:
+        (images if isinstance(message, Image) else maps).append(message)
+
+    node.create_subscription(Image, "image", keep, 10)
+    first = node.create_subscription(ProtoObjectArray, "/tva_gaze/priority_map", keep, 1)
     while not (images and maps):
         rclpy.spin_once(node)
     node.destroy_subscription(first)

@@ -1,7 +1,7 @@
 """vision_msgs' detection types, where that package is missing: the same names and fields.
 
-They are built once, by this package's own build, into a folder of the environment that is on no
-path. That needs PyPI; running this file does it ahead of the tests.
+They are built once, by this package's own build, into a folder that is on no path. That needs
+PyPI, so `make setup` runs this file.
 """
 
 import ctypes
@@ -18,8 +18,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PREFIX = Path(sys.prefix, "vision_types")
+PREFIX = ROOT / "build" / "vision_types"
 PACKAGES = Path(sysconfig.get_path("platlib", vars={"platbase": str(PREFIX)}))
+BUILT = PACKAGES / "vision_msgs"
 FIELDS = {
     "Detection2DArray": "std_msgs/Header header; Detection2D[] detections",
     "Detection2D": "std_msgs/Header header; ObjectHypothesisWithPose[] results; "
@@ -37,11 +38,11 @@ _LIBRARIES = (
     "generator_py",
 )
 INSTALLED = importlib.util.find_spec("vision_msgs") is not None
-BUILDABLE = os.environ.get("ROS_DISTRO", "jazzy") == "jazzy"
+BUILDABLE = os.environ.get("ROS_DISTRO", "jazzy") == "jazzy" and importlib.util.find_spec("rclpy")
 
 
 def build():
-    if INSTALLED or (PACKAGES / "vision_msgs").is_dir():
+    if INSTALLED or BUILT.is_dir() or not BUILDABLE:
         return
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder)
@@ -65,10 +66,9 @@ def build():
 
 def provide(monkeypatch):
     """Return `vision_msgs.msg`, which this process and its children then have."""
-    if not (INSTALLED or BUILDABLE):
-        pytest.skip("vision_msgs is missing, and is built for Jazzy only")
-    build()
     if not INSTALLED:
+        if not (BUILDABLE and BUILT.is_dir()):
+            pytest.skip("vision_msgs is missing; `make setup` builds its types for Jazzy")
         for name, path in (("PYTHONPATH", PACKAGES), ("LD_LIBRARY_PATH", PREFIX / "lib")):
             monkeypatch.setenv(name, str(path), prepend=os.pathsep)
         monkeypatch.syspath_prepend(PACKAGES)
