@@ -1,5 +1,6 @@
 PYTHON ?= python3
-TASK ?= red moving
+# With a TASK, the demos show coloured things; without, a crowd in which one figure is boxed.
+SCENE := $(if $(TASK),task:="$(TASK)",scene:=crowd)
 BIN := .venv/bin
 # Real footage for the benchmarks and for more tests: see docs/benchmarks.md.
 DATA ?= $(TVA_GAZE_DATA)
@@ -21,7 +22,7 @@ IN_KILTED := PATH="$(KILTED)/bin:$$PATH" AMENT_PREFIX_PATH=$(KILTED) CMAKE_PREFI
 	setup-humble test-humble setup-kilted test-kilted
 
 demo: .venv/installed
-	$(BIN)/tva-gaze launch sim task:="$(TASK)" duration:=20 video:=out/demo.mp4 view:=true view_port:=0 $(ARGS)
+	$(BIN)/tva-gaze launch sim $(SCENE) duration:=24 video:=out/demo.mp4 view:=true view_port:=0 $(ARGS)
 
 # The tests of the live graph measure real time, so they run alone.
 test: setup
@@ -50,7 +51,7 @@ setup: .venv/installed
 	touch $@
 
 gazebo: setup-gazebo
-	$(GAZEBO) tva-gaze launch gazebo task:="$(TASK)" view:=true $(ARGS)
+	$(GAZEBO) tva-gaze launch gazebo $(SCENE) view:=true $(ARGS)
 
 test-gazebo: setup-gazebo
 	$(GAZEBO) pytest -q test/sim/test_gazebo.py

@@ -14,6 +14,8 @@ NEED_DATA = {
     "follow": "follow:run",
     "follow-peers": "follow:run_peers",
     "colours": "colours:run",
+    "steer": "steer:run",
+    "steer-ros": "steer:run_ros",
     "departures": "motion:run_departures",
     "papers": "papers:run",
 }

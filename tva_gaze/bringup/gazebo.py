@@ -53,6 +53,10 @@ def _add_simulator(graph: Graph, arguments: GazeboArguments) -> None:
     world = user_path(arguments.world) if arguments.world else resources / "room.sdf"
     if not world.is_file():
         raise InputError(f"world {world}: no such file")
+    if arguments.scene == "crowd":
+        from ..sim.crowd_world import write_world  # noqa: PLC0415 (it loads numba)
+
+        world = write_world(world, graph.folder)
     paths = (str(resources), os.environ.get("GZ_SIM_RESOURCE_PATH"))
     graph.environment["GZ_SIM_RESOURCE_PATH"] = os.pathsep.join(filter(None, paths))
     for name in ("GZ_PARTITION", "IGN_PARTITION"):
@@ -67,7 +71,7 @@ def _add_simulator(graph: Graph, arguments: GazeboArguments) -> None:
 def add_gazebo(graph: Graph, arguments: GazeboArguments, settings: Settings) -> Settings:
     """Add the processes; return the settings under which the nodes drive Gazebo's head."""
     _add_simulator(graph, arguments)
-    if (stock := _stock_bridge()) and arguments.bridge != "python":
+    if (stock := _stock_bridge()) and arguments.bridge != "python" and arguments.scene != "crowd":
         config = graph.folder / "bridge.yaml"
         config.write_text(_stock_bridge_config())
         argv = [stock, *arguments.ros_options, "-p", f"config_file:={config}"]

@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..model.tasks.task import Task
 from ..nodes.main import PERCEPTION
 from ..ros.arguments import (
+    ALIASES,
     LAUNCHES,
     GazeboArguments,
     ReplayArguments,
@@ -31,13 +32,18 @@ def _checked_task(text: str) -> str:
     return task.to_yaml() if re.search("[./]", text) else text
 
 
-def _add_virtual_head(graph: Graph, settings: Settings) -> Settings:
+def _add_virtual_head(
+    graph: Graph, arguments: SimArguments, settings: Settings, fov_given: bool
+) -> Settings:
     """Add the virtual head; return the settings under which the nodes drive it."""
+    from ..sim.screen import widened  # noqa: PLC0415 (it loads numba)
+
     settings = settings.updated(
         {"topics": SIMULATED, "command.type": "trajectory", "camera.compressed": False}
     )
-    graph.add_node("virtual_head", settings, respawn=False)
-    return settings
+    graph.add_node("virtual_head", settings if fov_given else widened(settings), respawn=False)
+    # A calibration is then the footage's, and not the head's.
+    return settings.updated({"camera.calibration": ""}) if arguments.footage else settings
 
 
 def _add_player(graph: Graph, arguments: ReplayArguments, settings: Settings) -> Settings:
@@ -63,7 +69,8 @@ def describe(launch: str, given: Mapping[str, str], folder: Path) -> Graph:
         case RobotArguments():
             part, sim_time = arguments.nodes, arguments.use_sim_time
         case SimArguments():
-            settings, sim_time = _add_virtual_head(graph, settings), False
+            fov_given = bool({"fov", ALIASES["fov"]} & given.keys())
+            settings, sim_time = _add_virtual_head(graph, arguments, settings, fov_given), False
         case GazeboArguments():
             settings = add_gazebo(graph, arguments, settings)
         case ReplayArguments():

@@ -11,10 +11,12 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float64
 
+from ..ros.arguments import GazeboArguments
 from ..ros.base import GazeNode
 from ..ros.runtime import Hub
 from ..ros.topics import BRIDGED, CAMERA_FRAME, GAZEBO
 from ..ros.wire import Header, pack_image
+from .gazebo_crowd import GazeboCrowd
 
 _RATE_HZ = 125  # of the clock and the joint states, which come at every step of the physics
 
@@ -63,6 +65,10 @@ class GazeboBridge(GazeNode):
         self._to_ros("/clock", clock_pb2.Clock, Clock, _clock, _RATE_HZ)
         self._to_gazebo(GAZEBO["command"])
         self._to_gazebo(GAZEBO["tilt_command"])
+        options = self.declare_arguments(GazeboArguments, "task", "scene", "duration", "video")
+        self._crowd = None
+        if options.scene == "crowd":
+            self._crowd = GazeboCrowd(self, self._gazebo, options)
 
     def _to_ros(
         self, topic: str, source: Any, target: Any, convert: Callable[[Any], Any], rate_hz: int = 0
@@ -87,3 +93,5 @@ class GazeboBridge(GazeNode):
         for topic in self._gazebo.subscribed_topics():
             self._gazebo.unsubscribe(topic)
         time.sleep(0.2)  # for a call that is under way
+        if self._crowd:
+            self._crowd.finish()

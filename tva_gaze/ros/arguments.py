@@ -84,12 +84,35 @@ class ReplayArguments(Arguments):
 class SimArguments(HeadArguments):
     """Of `launch sim`."""
 
+    scene: str = parameter(
+        "discs",
+        "",
+        "Coloured discs; figures, of which one is boxed unless a task is given; or nothing",
+        choices=("discs", "crowd", "empty"),
+    )
+    footage: str = parameter(
+        "", "", "A picture, a video, a URL or a webcam's number, in place of the scene"
+    )
+    follow: str = parameter(
+        "", "", "FRAME:X,Y,W,H: start the footage at that frame, and follow the thing in that box"
+    )
+    fps: float = parameter(0.0, "Hz", "The footage's frame rate; 0 takes its own", (0, 240))
     panorama: str = parameter("", "", "An equirectangular picture; if empty, a generated room")
     delay: float = parameter(0.1, "s", "Time by which images are late", (0, 2))
     duration: float = parameter(
-        0.0, "s", "Time to run after the first command; 0 is for ever", (0, 1e9)
+        0.0,
+        "s",
+        "Time to run after the first command, or the start of a crowd or footage; 0 is for ever",
+        (0, 1e9),
     )
-    video: str = parameter("", "", "An MP4 file for the overlay")
+    video: str = parameter("", "", "An MP4 file of what the head sees")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.footage and self.scene == "crowd":
+            raise InputError("give footage:= or scene:=crowd, not both")
+        if (self.follow or self.fps) and not self.footage:
+            raise InputError("follow:= and fps:= describe footage: give footage:= too")
 
 
 @dataclass(frozen=True)
@@ -98,12 +121,27 @@ class GazeboArguments(HeadArguments):
 
     gui: bool = parameter(False, "", "Open Gazebo's window")
     world: str = parameter("", "", "An SDF world named `gaze`; if empty, the room")
+    scene: str = parameter(
+        "room",
+        "",
+        "Coloured things; or figures, of which one is boxed unless a task is given",
+        choices=("room", "crowd"),
+    )
+    duration: float = parameter(0.0, "s", "Time for which the crowd plays; 0 is for ever", (0, 1e9))
+    video: str = parameter("", "", "An MP4 file of the crowd, beside what the head sees")
     bridge: str = parameter(
         "auto",
         "",
         "The bridge to ROS; auto takes ros_gz where it is installed",
         choices=("auto", "ros_gz", "python"),
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.scene == "crowd" and (self.world or self.bridge == "ros_gz"):
+            raise InputError("scene:=crowd has its own world, and needs the Python bridge")
+        if self.scene != "crowd" and (self.duration or self.video):
+            raise InputError("duration:= and video:= need scene:=crowd")
 
 
 LAUNCHES: dict[str, type[Arguments]] = {
