@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # With a TASK, the demos show coloured things; without, a crowd in which one figure is boxed.
-SCENE := $(if $(TASK),task:="$(TASK)",scene:=crowd)
+CROWD := $(if $(filter scene:=% footage:=% world:=% bridge:=%,$(ARGS)),,scene:=crowd)
+SCENE := $(if $(TASK),task:="$(TASK)",$(CROWD))
 BIN := .venv/bin
 # Real footage for the benchmarks and for more tests: see docs/benchmarks.md.
 DATA ?= $(TVA_GAZE_DATA)

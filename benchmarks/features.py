@@ -117,6 +117,14 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     yield run("`run --no-overlay`, video", video, _FRAMES, "--no-overlay")
     yield run("`run`, video", video, _FRAMES)
     yield run("`run --behaviour`, video", video, _FRAMES, "--behaviour")
+    found = folder / "found.csv"
+    rows = (f"{i},{30 * n},{i % 300},40,100,0.9,person" for i in range(_FRAMES) for n in range(20))
+    found.write_text("\n".join(["frame,x,y,w,h,score,label", *rows]))
+    cue = "--follow", "5:280,160,80,160"
+    yield run("`run --follow`, video", video, _FRAMES, *cue)
+    yield run("`run --detections`, 20 a frame", video, _FRAMES, "--detections", str(found))
+    yield run("`run --steer --follow`, video", video, _FRAMES, "--steer", *cue)
+    yield run("... with `--no-overlay`", video, _FRAMES, "--steer", *cue, "--no-overlay")
     large = _write(folder / "large.mp4", "video", footage(data, (1920, 1080), count=40), _FRAMES)
     yield run("`run --no-overlay`, 1920x1080", large, _FRAMES, "--no-overlay")
     yield run("`run`, 1920x1080", large, _FRAMES)
@@ -132,6 +140,9 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     others = {
         "`teach`, frame 500": ("teach", video, "--frame", 500, "--box", "200,100,300,300"),
         "`explain`, frame 500": ("explain", video, "--frame", 500, "--out", folder / "why.png"),
+        "`run --steer`, one picture for 10 s": (
+            *("run", folder / "one.jpg", "--steer", "--task", "bright", "--out", folder / "scan"),
+        ),
         "`task`": ("task", "red"),
         "`--help`": ("--help",),
     }

@@ -44,6 +44,10 @@ def test_a_simulator_never_commands_the_configured_head(tmp_path):
         ("robot", {"fov": "wide"}, "camera.fov_deg must be a number"),
         ("sim", {"delay": "100"}, "delay must lie between 0 and 2"),
         ("sim", {"bag": "x"}, "unknown argument 'bag'"),
+        ("sim", {"footage": "a.jpg", "scene": "crowd"}, "not both"),
+        ("sim", {"follow": "0:1,1,9,9"}, "give footage:= too"),
+        ("gazebo", {"scene": "crowd", "world": "a.sdf"}, "has its own world"),
+        ("gazebo", {"video": "a.mp4"}, "need scene:=crowd"),
         ("replay", {"bag": "missing"}, "missing: no such file"),
     ],
 )

@@ -1,61 +1,18 @@
 """A network camera that drops, stalls or is read slowly. It is served on this host."""
 
 import json
-import threading
 import time
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 
-import cv2
 import numpy as np
 import pytest
 from films import FRAMES, film
+from servers import camera, download, serving
 
 from tva_gaze.cli.main import main
 from tva_gaze.media import streams
 from tva_gaze.media.sources import open_source
 from tva_gaze.settings import Settings
-
-
-@contextmanager
-def serving(*answers):
-    """Give each connection the next answer, and refuse any further."""
-    waiting = list(answers)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            with suppress(OSError):
-                waiting.pop(0)(self) if waiting else self.send_error(503)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"http://user:secret@127.0.0.1:{server.server_port}/video"
-        finally:
-            server.shutdown()
-
-
-def camera(numbers, sent=None, then=lambda: None):
-    """Send JPEGs at 30 Hz, each as bright as its number."""
-
-    def answer(request):
-        request.send_response(200)
-        request.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-        request.end_headers()
-        for number in numbers:
-            jpeg = cv2.imencode(".jpg", np.full((48, 64, 3), number, np.uint8))[1].tobytes()
-            head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-            if sent is not None:
-                sent[number] = time.monotonic()
-            request.wfile.write(head.encode() + jpeg + b"\r\n")
-            time.sleep(1 / 30)
-        then()
-
-    return answer
 
 
 def number(frame):
@@ -110,17 +67,7 @@ def test_a_stream_that_stays_away_leaves_the_run_unfinished(tmp_path, monkeypatc
 
 def test_a_download_that_breaks_off_is_completed_later(tmp_path, capsys):
     data = film(tmp_path / "a.mkv", FRAMES * 3).read_bytes()
-
-    def download(share):
-        def answer(request):
-            request.send_response(200)
-            request.send_header("Content-Length", len(data))
-            request.end_headers()
-            request.wfile.write(data[: int(share * len(data))])
-
-        return answer
-
-    with serving(download(0.6), download(1)) as url:
+    with serving(download(data, 0.6), download(data)) as url:
         assert run_on(url, tmp_path / "out", capsys)[:2] == (1, False)
         assert run_on(url, tmp_path / "out", capsys)[:2] == (0, True)
     assert len((tmp_path / "out/attention.jsonl").read_text().splitlines()) == 72

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from graph import LATCHED, START_S, launched, wait_for
+from graph import LATCHED, START_S, check_the_crowd, launched, wait_for
 from gz.msgs11.pose_v_pb2 import Pose_V
 from gz.transport14 import Node
 from scipy.spatial.transform import Rotation
@@ -126,3 +126,7 @@ def test_makes_no_move_in_a_still_room(peer, truth, tmp_path):
         assert maps[-1].viewpoint.pose_valid
         assert len(maps[-1].objects) > 3
     assert not commands
+
+
+def test_keeps_the_chosen_figure_of_the_crowd_and_finds_it_again(tmp_path):
+    check_the_crowd("gazebo", tmp_path / "crowd.mp4", 4 * START_S)

@@ -13,6 +13,7 @@ import urllib.request
 from collections import defaultdict
 from contextlib import contextmanager
 
+import cv2
 import psutil
 import rclpy
 from rcl_interfaces.srv import SetParameters
@@ -129,6 +130,19 @@ def launched(*arguments, prefix=()):
         launch.process.terminate()
         launch.finish(15)
         print(launch.output)
+
+
+def check_the_crowd(simulator, video, timeout_s):
+    """Play the demo; check the simulator's own score, and the video."""
+    pairs = "scene:=crowd", "duration:=22", f"video:={video}"
+    with launched("launch", simulator, *pairs) as launch:
+        assert launch.finish(timeout_s) == 0
+    assert int(re.search(r"On the chosen figure in (\d+)%", launch.output)[1]) >= 80
+    assert re.search(r"under 1 id; 0 frames on something else; found", launch.output)
+    read, picture = cv2.VideoCapture(str(video)).read()
+    assert read
+    assert picture.shape[1] > 2 * 640  # a wide view beside the head's
+    assert picture[480:].max() > 200  # the caption
 
 
 class Peer:
