@@ -49,6 +49,13 @@ class Observer:
         """Run the model on a frame taken at the given pan and tilt; return the frame described."""
         return self._see(self.gaze.task, image, stamp_s, camera, angles)
 
+    def see_for_gaze(
+        self, image: Array, stamp_s: float, camera: Camera, angles: Vector | None = None
+    ) -> tuple[Scene, View]:
+        """Do as `see`, for `gaze.step`: that looks for a taught thing, so the model need not."""
+        task = _ANY if getattr(self.gaze.task, "example", None) else self.gaze.task
+        return self._see(task, image, stamp_s, camera, angles)
+
     def _see(
         self, task: Task, image: Array, stamp_s: float, camera: Camera, angles: Vector | None
     ) -> tuple[Scene, View]:
@@ -77,9 +84,7 @@ class Observer:
         """
         if detections is not None:
             self.gaze.detect(detections, stamp)
-        # The follower looks for a taught thing, so the model need not.
-        task = _ANY if getattr(self.gaze.task, "example", None) else self.gaze.task
-        scene, view = self._see(task, frame, stamp, camera, angles)
+        scene, view = self.see_for_gaze(frame, stamp, camera, angles)
         return self.gaze.step(scene.objects.records, view, steerable)
 
     def follow(self, box: Any, stamp: float | None = None) -> Task:

@@ -94,7 +94,7 @@ class Loop:
     def _see(self, stamp_s: float, image: Array) -> None:
         controller, stamp_s = self.controller, self._clock(stamp_s, self.now_s)
         angles = controller.joints.angles(stamp_s)
-        scene, view = self.observer.see(image, stamp_s, self.camera, angles)
+        scene, view = self.observer.see_for_gaze(image, stamp_s, self.camera, angles)
         decision = self._decide(scene, view)
         self.log.decisions.append((self.head.time_s, decision))
         if decision.goal is not None and view.angles is not None:

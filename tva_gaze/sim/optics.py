@@ -84,6 +84,8 @@ class Renderer:
         self._noise = np.rint(noise).astype(np.int8)
 
     def _background(self, right_deg: float, rotation: Array) -> Array:
+        if self._world.panorama.shape[:2] == (1, 1):
+            return cv2.repeat(self._world.panorama, self._lens.height, self._lens.width)
         x, y, z = np.moveaxis(self._rays @ rotation.T, 2, 0)
         around = (np.degrees(np.arctan2(x, z)) - right_deg + 180) % 360 - 180 + right_deg
         down = np.degrees(np.arctan2(y, np.hypot(x, z)))

@@ -15,7 +15,7 @@ from .cards import Card, bearing_of, upright
 from .head import Build
 from .optics import Lens
 
-SURROUND = np.full((2, 4, 3), 118, np.uint8)
+SURROUND = np.full((1, 1, 3), 118, np.uint8)
 """A plain panorama, in which nothing competes with the footage."""
 WIDTH_DEG = 80.0
 _MAX_SIDE_DEG = 120.0
