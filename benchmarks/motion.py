@@ -1,16 +1,19 @@
 """Does the saliency cover what moves (AUC), and does the winner lie on it (hit)?"""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from tva_gaze.model import Config
+from tva_gaze.media.sources import open_source
+from tva_gaze.model import AttentionModel, Camera, Config, Task
 from tva_gaze.model.records import Array
+from tva_gaze.settings import Settings
 
 from . import peers
-from .clips import RATE_HZ, Clip, clips
+from .clips import FOV_DEG, RATE_HZ, Clip, clips
 from .report import table
 
 SETS = ("ucsd", "sbi", "davis")
@@ -18,13 +21,22 @@ _FIRST_FRAME, _LEVELS = 5, 2048
 Answers = Iterable[tuple[int, Array, tuple[float, float] | None]]
 """A frame's index, saliency and chosen point."""
 
+BOXED = (
+    ("follow/mot_pets09_s2l1", "moving"),
+    ("follow/mot_tud_stadtmitte", "moving"),
+    ("search/otb_basketball", "green moving"),
+    ("motion/davis_breakdance", "red moving"),
+    ("motion/davis_breakdance", "green moving"),
+    ("motion/davis_bmx-trees", "green moving"),
+)
 DEPARTURES = {
     "No registration": {"motion.stabilise": False},
-    "No constant in equation 5, iterated normalisation": {
+    "Equations 5 to 8 as printed": {
         "motion.noise_grey": 0.001,
         "motion.normalisation": "iterated",
         "motion.min_energy": 0,
     },
+    "Threshold on the frame, and mean shift": {"motion.segmentation": "mean_shift"},
     "No contour weighting": {"motion.contour_share": 0},
     "No colour planes": {"motion.colour": False},
     "Equal band weights": {"motion.band_weights": [1, 1, 1]},
@@ -34,6 +46,8 @@ DEPARTURES = {
         "motion.history_frames": 12,
     },
     "Unbounded fusion": {"fusion.max_growth": 1e6},
+    "All merged regions count alike": {"fusion.bodies": False},
+    "Clustering in plain RGB": {"static.chroma_gain": 1},
     "Retina layer 5": {"retina.layer": 5},
 }
 
@@ -99,14 +113,22 @@ def _cell(scores: list[tuple[float, float]]) -> str:
 def _rows(data: Path, methods: dict[str, Callable[[Clip], Answers]]) -> Iterator[list[str]]:
     sets = [clips(data / "motion", f"{name}_*") for name in SETS]
     for name, method in methods.items():
-        scored = [[(clip.held_out, _score(clip, method(clip))) for clip in group] for group in sets]
-        yield [name, *(_cell([score for _, score in group]) for group in scored)]
-        if method is model_answers:
-            for label, kept in (("... clips used in tuning", False), ("... clips held out", True)):
-                yield [
-                    label,
-                    *(_cell([score for held, score in group if held == kept]) for group in scored),
-                ]
+        yield [name, *(_cell([_score(clip, method(clip)) for clip in group]) for group in sets)]
+
+
+def _in_boxes(path: Path, words: str) -> list[object]:
+    """Return how often a task has a winner in a clip's first 200 frames, and it is in a box."""
+    truth = np.loadtxt(path / "boxes.csv", delimiter=",", skiprows=1)
+    source = path / "frames" if (path / "frames").is_dir() else path / "video.avi"
+    frames = [frame.image for frame in islice(open_source(str(source), Settings()), 200)]
+    camera = Camera.from_fov(*frames[0].shape[1::-1], FOV_DEG)
+    model, judged = AttentionModel(camera, Task.from_words(words)), []
+    for index, frame in enumerate(frames):
+        winner, boxes = model.step(frame, index / RATE_HZ).winner, truth[truth[:, 0] == index, 2:6]
+        if index >= _FIRST_FRAME and len(boxes):
+            offsets = np.subtract((winner.x, winner.y) if winner else np.nan, boxes[:, :2])
+            judged.append((bool(winner), ((offsets >= 0) & (offsets <= boxes[:, 2:])).all(1).any()))
+    return [path.name, f"`{words}`", *np.mean(judged, axis=0).tolist()]
 
 
 def run(data: Path) -> None:
@@ -118,6 +140,8 @@ def run(data: Path) -> None:
         "DIS flow less a homography": lambda clip: _peer_answers(clip, peers.residual_flow()),
     }
     table("Motion: AUC / hit", ["Method", *map(str.upper, SETS)], _rows(data, methods))
+    rows = (_in_boxes(data / clip, words) for clip, words in BOXED)
+    table("Movers by their words", ["Clip", "Task", "Has a winner", "In a true box"], rows)
 
 
 def run_departures(data: Path) -> None:

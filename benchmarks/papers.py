@@ -29,6 +29,7 @@ OUT = Path("out/papers")
 PAPER = Settings.load("paper")
 CAMERA = Camera.from_fov(640, 480, 60)
 _FRAME = 60
+_MAP_ONLY = {"motion.min_energy": 1, "retina.layer": 3, "retina.orientation_layers": 3}
 
 
 def _save(name: str, panels: list[Array], columns: int) -> None:
@@ -48,7 +49,7 @@ def _roc(data: Path) -> Iterator[list[object]]:
     for octaves, published in ((0.8, "lower"), (1.0, "0.8751"), (1.2, "lower")):
         row = []
         for name, config in (("papers' settings", PAPER), ("defaults", Config())):
-            config_at = config.updated({"motion.bandwidth_octaves": octaves})
+            config_at = config.updated({"motion.bandwidth_octaves": octaves, **_MAP_ONLY})
             counts = [
                 tally(clip, model_answers(clip, config_at))[0]
                 for clip in clips(data / "motion", "ucsd_*")
@@ -94,7 +95,7 @@ def _clustering(data: Path) -> Iterator[list[object]]:
         "m_thr": (0.1, 0.5, 3.0),
     }.items():
         for value in values:
-            model = AttentionModel(CAMERA, None, Config.from_dict({"static": {name: value}}))
+            model = AttentionModel(CAMERA, None, PAPER.updated({"static": {name: value}}))
             objects = model.step(image, 0).static.objects
             panels.append(
                 label(draw_priority(canvas(image, 400), CAMERA, objects), f"{name} = {value}")
@@ -104,8 +105,10 @@ def _clustering(data: Path) -> Iterator[list[object]]:
 
 
 def _scene(frames: list[Array], task: Task, config: Config) -> Scene:
-    model, ahead = AttentionModel(CAMERA, task, config), config.motion.look_ahead_frames
-    return [model.step(frames[i], i / RATE_HZ) for i in range(_FRAME - 16, _FRAME + ahead + 1)][-1]
+    """Describe one frame, with a full window."""
+    model, motion = AttentionModel(CAMERA, task, config), config.motion
+    span = range(_FRAME - motion.history_frames, _FRAME + motion.look_ahead_frames + 1)
+    return [model.step(frames[i], i / RATE_HZ) for i in span][-1]
 
 
 def _tasks_and_sweep(frames: list[Array]) -> Iterator[list[object]]:
@@ -122,16 +125,24 @@ def _tasks_and_sweep(frames: list[Array]) -> Iterator[list[object]]:
             1,
         )
         reference, panels, survived = scenes[0].winner, [], -1  # the central setting does not count
+        areas = {}
         for threshold, d_max in product((0.1, 0.15, 0.2, 0.25, 0.3), repeat=2):
             scene = _scene(
                 frames,
                 tasks[0],
-                config.updated({"motion.threshold": threshold, "static.d_max": d_max}),
+                config.updated(
+                    {
+                        "motion.threshold": threshold,
+                        "static.d_max": d_max,
+                        "retina.orientation_layers": 3,
+                    }
+                ),
             )
             survived += (
                 np.hypot(scene.winner.x - reference.x, scene.winner.y - reference.y)
                 < reference.major
             )
+            areas[threshold] = scene.motion.objects["size"].sum()
             picture = draw_priority(
                 canvas(frames[_FRAME], 320), CAMERA, scene.objects.records, scene.winner_index
             )
@@ -141,6 +152,7 @@ def _tasks_and_sweep(frames: list[Array]) -> Iterator[list[object]]:
             name,
             *(f"({s.winner.x:.0f}, {s.winner.y:.0f})" for s in scenes),
             f"{survived} of 24",
+            ", ".join(f"{areas[threshold]:.0f}" for threshold in (0.1, 0.2, 0.3)),
         ]
 
 
@@ -167,6 +179,7 @@ def run(data: Path) -> None:
         'Winner of "dark moving vertical"',
         'Of "bright still"',
         "First survives the sweep (published: 16 of 24)",
+        "Square degrees in motion at thresholds 0.1, 0.2, 0.3",
     ]
     table("Figures 13 to 15", head, _tasks_and_sweep(footage(data, (640, 480))))
     print(f"\nThe pictures are in {OUT}.")

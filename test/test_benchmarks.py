@@ -13,7 +13,7 @@ def python(script):
 
 
 def test_each_benchmark_loads():
-    names = ["features", "loop", "motion", "papers", "search", "speed", "steer"]
+    names = ["colours", "features", "loop", "motion", "papers", "search", "speed", "steer"]
     names += ["graph"] if find_spec("rclpy") else []
     python("; ".join(f"from benchmarks.{name} import run" for name in names))
 

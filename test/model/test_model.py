@@ -9,7 +9,6 @@ import pytest
 from displays import (
     BLUE,
     CAMERA,
-    GREEN,
     RED,
     YELLOW,
     angle_between,
@@ -23,8 +22,7 @@ from displays import (
 from numba.core.dispatcher import Dispatcher
 
 from tva_gaze.model import AttentionModel, Camera, Config, InputError, Task, warmup
-from tva_gaze.model.fusion import Fusion
-from tva_gaze.model.records import RECORD, StaticResult
+from tva_gaze.model.static.labelling import robust_means
 from tva_gaze.model.tasks.explanation import explain
 
 
@@ -35,6 +33,57 @@ def objects_with(image=None, **values):
         .step(leaves() if image is None else image, 0)
         .objects.records
     )
+
+
+def test_the_size_filter_has_four_bounds():
+    every = objects_with()
+    assert every["size"].min() < 1 < objects_with(min_size_deg2=2)["size"].min()
+    assert every["cells"].max() > 151 > objects_with(max_cell_share=0.02)["cells"].max()
+    disc = draw(blank(), place(0, 0), RED, 9)  # a tenth of the view
+    assert [len(objects_with(disc, max_view_share=share)) for share in (0.08, 0.12)] == [0, 1]
+    assert len(objects_with(blank())) == 0
+
+
+def test_the_robust_mean_rejects_the_colours_far_from_it():
+    def parent(m_iter, c_min):
+        colours = np.array([[100] * 3, [104] * 3, [102] * 3, [190] * 3, [0] * 3], np.float32)
+        valid, first_child = np.ones(5, bool), np.array([0] * 5 + [4], np.uint32)
+        children = np.arange(4, dtype=np.uint32)
+        robust_means(colours, valid, first_child, children, 4, 51.0, c_min, m_iter)
+        return colours[4, 0], valid[4]
+
+    assert [parent(0, 0.5), parent(5, 0.5), parent(5, 0.8)] == [(124, 1), (102, 1), (102, 0)]
+
+
+def test_k_and_the_layer_set_how_many_cells_a_thing_covers():
+    def cells(**retina):
+        model = AttentionModel(CAMERA, Task.from_words("red"), Config.from_dict({"retina": retina}))
+        return model.step(draw(blank(), place(15, 0), RED, 3), 0).winner.cells
+
+    assert cells(k=0.2) / cells(k=0.4) == pytest.approx((7 / 4) ** 2, rel=0.3)
+    assert cells(layer=7) / cells(layer=6) == pytest.approx(4, rel=0.3)
+
+
+def test_the_size_exponent_favours_the_fovea():
+    image = draw(draw(blank(), place(0, 0), RED), place(15, 0), RED)
+    for exponent in (0, 0.2, 1):
+        config = Config.from_dict({"tva.size_exponent": exponent})
+        one, other = watch(lambda _: image, "red", 1, config=config)[0].objects
+        assert one.weight / other.weight == pytest.approx(
+            (one.cells / other.cells) ** exponent, rel=0.15
+        )
+
+
+def test_each_orientation_layer_sees_its_own_period():
+    stripes = 1 + 0.25 * np.sin(np.arange(480) * 2 * np.pi / 36)[:, None, None]
+    image = np.where(draw(blank(0), place(7, 20), (1, 1, 1), 6), stripes * (40, 40, 190), 128)
+
+    def coherence(layer):
+        values = {"retina.orientation_layers": layer, "static.d_max": 0.5}
+        scene = watch(lambda _: image.astype(np.uint8), "red", 1, config=Config.from_dict(values))
+        return scene[0].winner.coherence
+
+    assert coherence(3) > 2 * coherence(6)
 
 
 def test_clustering_parameters_act_as_table_1_says():
@@ -48,6 +97,7 @@ def test_clustering_parameters_act_as_table_1_says():
         < 0.85 * objects_with(disc, c_min=0.5)["size"].max()
     )
     assert len(objects_with(m_iter=1)) == pytest.approx(len(objects_with(m_iter=9)), rel=0.15)
+    assert objects_with(m_iter=0)["cells"].tolist() != objects_with(m_iter=5)["cells"].tolist()
     assert objects_with(min_cells=40)["cells"].min() >= 40
 
 
@@ -76,53 +126,6 @@ def test_texture_has_its_orientation(angle):
     winner = watch(lambda _: image.astype(np.uint8), "red", 1)[0].winner
     assert angle_between(winner.orientation, angle, 180) < 12
     assert winner.coherence > 0.25
-
-
-def ellipses(*rows, dynamic=False):
-    objects = np.zeros(len(rows), RECORD)
-    for name, column in zip(("x", "y", "major", "direction"), np.transpose(rows), strict=True):
-        objects[name] = column
-    objects["minor"], objects["size"] = objects["major"], 1
-    objects["energy"] = objects["dynamic"] = dynamic
-    return objects
-
-
-def test_fusion_measures_the_merged_ellipse_whatever_the_order():
-    image = draw(draw(blank(), (305, 240), RED, 1.6), (335, 240), YELLOW, 1.6)
-    static = watch(lambda _: image, frames=1)[0].static
-    movers = ellipses((320, 240, 35, 0), (500, 100, 20, 90), dynamic=True)
-    fused = Fusion(CAMERA, Config())(static, movers)
-    assert fused["dynamic"].tolist() == [True, True]
-    assert 0.2 < fused["color"][0, 0] < 0.6
-    assert fused["color"][1] == pytest.approx((0, 0), abs=0.02)
-    owner = np.where(static.cells.owner < 0, -1, 1 - static.cells.owner).astype(np.int32)
-    swapped = StaticResult(static.objects[::-1].copy(), static.cells._replace(owner=owner))
-    assert Fusion(CAMERA, Config())(swapped, movers[::-1].copy())["major"][::-1] == pytest.approx(
-        fused["major"]
-    )
-
-
-def test_fusion_thresholds():
-    static = watch(lambda _: draw(blank(), (372, 240), RED, 0.9), frames=1)[0].static
-
-    def count(movers, **values):
-        return len(
-            Fusion(CAMERA, Config.from_dict({"fusion": {**values, "part_contrast": 3}}))(
-                static, movers
-            )
-        )
-
-    beside = ellipses((320, 240, 40, 0), dynamic=True)
-    assert (count(beside), count(beside, th_1=0.01)) == (1, 2)
-    nested = ellipses((100, 100, 50, 0), (110, 100, 10, 180), dynamic=True)
-    assert (count(nested), count(nested, th_2=0.01)) == (2, 3)
-
-
-def test_a_wall_does_not_swallow_the_mover_before_it():
-    def render(t):
-        return draw(draw(blank(), place(3, 0), GREEN, 12), place(3 + 10 * t, 0), RED)
-
-    assert watch(render)[-1].winner.size < 25
 
 
 @pytest.mark.parametrize("grey", [0, 255])

@@ -1,5 +1,7 @@
 """The dorsal pathway on stimuli whose motion is known."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -25,6 +27,8 @@ from displays import (
 from scipy.spatial.transform import Rotation
 
 from tva_gaze.model import AttentionModel, Config
+from tva_gaze.model.motion.warping import warp
+from tva_gaze.settings import Settings
 
 BACKGROUNDS = backgrounds()
 MOVERS = {name: (image, RED) for name, image in BACKGROUNDS.items()}
@@ -85,6 +89,24 @@ def test_light_is_not_motion(name):
         return np.clip(BACKGROUNDS[name] * (gain * mains), 0, 255).astype(np.uint8)
 
     assert not any(map(dynamic, watch(render, frames=45)))
+
+
+def test_rolling_bands_of_flicker_on_a_white_wall_are_not_motion():
+    rows = np.arange(HEIGHT)[:, None, None]
+
+    def render(t):
+        return (blank(220) * (1 + 0.02 * np.sin(2 * np.pi * (100 * t + rows / 120)))).astype(
+            np.uint8
+        )
+
+    assert not any(map(dynamic, watch(render, noise=1)))
+
+
+def test_a_mover_keeps_its_energy_through_a_step_in_exposure():
+    render = mover(leaves(), RED, 15, 0, place(5, 0))
+    steady = watch(render)[-1].winner
+    stepped = watch(lambda t: (render(t) * (0.75 if t < -0.05 else 1)).astype(np.uint8))[-1].winner
+    assert stepped.energy == pytest.approx(steady.energy, rel=0.3)
 
 
 def panned(image, pan_deg):
@@ -149,6 +171,128 @@ def test_lost_frames_and_a_gap_are_not_motion():
     for i in kept.tolist():
         image = panned(leaves(), i / 3 - 8 + 5 * (i > 25))[0]
         assert not dynamic(model.step(noisy(image, i), i / 30 + 2 * (i > 25)))
+
+
+def seen(render, frames=8, noise=3.0, **values):
+    config = Config.from_dict({"motion": values})
+    return watch(render, frames=frames, config=config, noise=noise)[-1]
+
+
+def test_without_stabilising_a_turning_camera_sees_the_world_move():
+    def render(t):
+        return (
+            draw(blank(), place(5, 0) - (100 * t, 0), RED) // 2 + panned(leaves(), 10 * t)[0] // 2
+        )
+
+    assert not dynamic(seen(render))
+    assert angle_between(seen(render, stabilise=False).winner.direction, 180) < 25
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.3, 0.6, 1.5])
+def test_a_creeping_camera_is_neither_motion_nor_taken_for_still(speed):
+    scenes = watch(lambda t: panned(leaves(), speed * t)[0], frames=10)
+    assert not any(map(dynamic, scenes))
+    turns = [Rotation.from_matrix(s.motion.turn).as_rotvec(degrees=True)[1] for s in scenes[1:]]
+    assert 30 * np.mean(turns) == pytest.approx(speed, abs=0.35)
+
+
+def test_only_the_colour_planes_see_a_mover_as_bright_as_its_ground():
+    render = mover(blank(87), RED, 15, 0, place(5, 0))
+    assert miss_deg(seen(render).winner, place(5, 0)) < 1
+    assert seen(render, colour=False).winner is None
+
+
+def test_a_faint_mover_must_exceed_the_noise_and_the_least_energy():
+    render = mover(blank(), (150, 150, 150), 15, 0, place(5, 0))
+    assert miss_deg(seen(render).winner, place(5, 0)) < 1.5
+    assert seen(render, noise_grey=100).winner is None
+    assert seen(render, min_energy=0.9).winner is None
+
+
+def test_contours_and_the_lead_undo_the_windows_trail():
+    def lag_px(**values):
+        movers = seen(mover(leaves(), RED, 30, 0, place(0, 0)), **values).motion.objects
+        return 319.5 - np.average(movers["x"], weights=movers["size"] * movers["energy"])
+
+    assert abs(lag_px()) < 7.5 < lag_px(contour_share=0)
+
+
+def test_history_is_how_long_a_stopped_thing_still_moves():
+    def render(t):
+        return mover(blank(), RED, 15, 0, place(5, 0))(min(t + 4 / 30, 0))
+
+    assert seen(render, 14, history_frames=3).winner is None
+    assert seen(render, 14, history_frames=8, temporal_scales=[2, 2, 2]).winner
+
+
+FINE = {"band_weights": [1, 0.001, 0.001]}
+
+
+def drift_energy(px_per_frame, period_px, **values):
+    """Return the saliency of a faint patch of drifting stripes, which saturates nothing."""
+    y, x = np.indices((HEIGHT, WIDTH))
+    patch = 12 * np.exp(-((x - 320) ** 2 + (y - 240) ** 2) / (2 * 50**2))
+
+    def render(t):
+        return (128 + patch * np.sin((x - 30 * t * px_per_frame) * 2 * np.pi / period_px)).astype(
+            "u1"
+        )
+
+    values = {"noise_grey": 30, "stabilise": False, "contour_share": 0, **values}
+    return seen(render, 9, 0, **values).motion_saliency.max()
+
+
+@pytest.mark.parametrize(
+    ("px_per_frame", "period_px", "better", "worse"),
+    [
+        (1, 8, {"px_per_deg": 5}, {}),
+        (2, 22, {"frequency": 0.2}, {}),
+        (2, 30, {"bandwidth_octaves": 2, **FINE}, {"bandwidth_octaves": 0.7, **FINE}),
+        (0.5, 13, {}, {"slow_stretch": 1}),
+        (0.4, 13, {"temporal_scales": [2, 1, 1], "history_frames": 8}, {"history_frames": 8}),
+        (8, 56, {"band_weights": [0.1, 0.1, 1]}, {}),
+    ],
+    ids=lambda value: next(iter(value), "") if isinstance(value, dict) else None,
+)
+def test_each_filter_parameter_tunes_as_described(px_per_frame, period_px, better, worse):
+    energies = [drift_energy(px_per_frame, period_px, **values) for values in (better, worse)]
+    assert energies[0] > 1.3 * energies[1]
+
+
+def test_the_saliency_map_covers_a_plain_body_and_stops_at_its_edge():
+    def render(t):
+        return draw(leaves().copy(), place(15 * t, 0), RED, 3.5)
+
+    saliency = seen(render).motion_saliency
+    y, x = np.indices((HEIGHT, WIDTH))
+    radius_deg = np.hypot(x - 319.5, y - 239.5) / PX_PER_DEG
+    saliency = cv2.resize(saliency, (WIDTH, HEIGHT))
+    assert saliency[radius_deg < 3].min() > 1.5 * saliency[radius_deg > 7].max()
+
+
+def test_an_older_frame_is_warped_as_remap_would():
+    fine = cv2.blur(leaves()[::2, ::2, 1].astype(np.float32), (3, 3))
+    turn = np.array([[1.02, 0.03], [-0.03, 0.99]])
+    mesh = np.dstack(np.mgrid[:121:8, :161:8][::-1]) @ turn.T + (3.3, -2.1)
+    places = 2 * (np.dstack(np.mgrid[:120, :160][::-1]) @ turn.T + (3.3, -2.1))
+    literal = cv2.remap(fine, places.astype(np.float32), None, cv2.INTER_LINEAR, borderValue=np.nan)
+    result = np.empty((120, 160), np.float32)
+    warp(fine, mesh, np.full_like(result, 7), 1.1, result)
+    assert np.mean(np.abs(result - np.nan_to_num(1.1 * literal, nan=7)) < 1) > 0.998
+
+
+@pytest.mark.parametrize(
+    "name", ["config/paper.yaml", "test/stored/v1/paper.yaml", "test/stored/v1/head.yaml"]
+)
+def test_the_papers_and_stored_configurations_find_a_mover(name):
+    config = Settings.from_yaml(Path(__file__).parents[2] / name).updated(
+        {"retina.orientation_layers": 3}
+    )
+    ahead = config.motion.look_ahead_frames
+    render = mover(leaves(), RED, 10, 90, place(3, 0))
+    scene = watch(lambda t: render(t + ahead / 30), frames=ahead + 8, config=config, noise=0)[-1]
+    assert miss_deg(scene.winner, place(3, 0)) < 2
+    assert angle_between(scene.winner.direction, 90) < 45
 
 
 def test_the_papers_window_describes_an_earlier_frame():

@@ -17,8 +17,7 @@ from tva_gaze.settings import Settings
 PAPER = Settings.load("paper").motion
 DEFAULT = Config().motion
 GRID = Grid(1.0, 1.0, 0.0, 0.0, 1.0)
-RANDOM = np.random.default_rng(0)
-TEXTURE = ndimage.gaussian_filter(RANDOM.normal(0, 100, (48, 48)), 0.8)
+TEXTURE = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 100, (48, 48)), 0.8)
 VELOCITIES = [(0.6, 0), (-1.5, 0.4), (0, -0.8)]
 INNER = np.s_[..., 4:-4, 4:-4]
 
@@ -84,7 +83,7 @@ def test_the_filters_are_the_quadrature_bank(config, ages, scale, stretches, vel
 
 
 def test_opponency_is_equations_5_and_6():
-    energy = RANDOM.uniform(0.1, 9, (2, 2, 2, 3, 4))
+    energy = np.random.default_rng(0).uniform(0.1, 9, (2, 2, 2, 3, 4))
     literal = np.zeros((3, 4, 4))
     for y, x, speed, plane in np.ndindex(3, 4, 2, 2):
         forward, backward = energy[:, speed, plane, y, x]
@@ -127,7 +126,7 @@ def literal_normalisation(one):
 
 
 def test_centre_surround_is_the_difference_from_the_neighbourhoods_mean():
-    maps = RANDOM.random((20, 30, 4), np.float32)
+    maps = np.random.default_rng(0).random((20, 30, 4), np.float32)
     literal = np.dstack([literal_centre_surround(maps[..., i]) for i in range(4)])
     assert published.centre_surround(maps) == pytest.approx(literal, abs=1e-5)
     assert published.centre_surround(np.ones_like(maps)) == pytest.approx(0, abs=1e-6)
@@ -142,10 +141,15 @@ def test_normalisation_lets_one_peak_beat_many():
 
 
 def test_the_papers_salience_is_equations_7_to_9():
-    bands = [RANDOM.uniform(1, 1.2, (2, 2, 2, 48 >> b, 64 >> b)).astype("f4") for b in range(3)]
+    bands = [
+        np.random.default_rng(0).uniform(1, 1.2, (2, 2, 2, 48 >> b, 64 >> b)).astype("f4")
+        for b in range(3)
+    ]
     right = up = left = down = 0
     for level, energy in enumerate(bands):
-        energy[..., :: 16 >> level, :: 32 >> level] *= RANDOM.uniform(1, 9, (2, 2, 2, 3, 2))
+        energy[..., :: 16 >> level, :: 32 >> level] *= np.random.default_rng(level).uniform(
+            1, 9, (2, 2, 2, 3, 2)
+        )
         maps = published.opponency(energy, 0.001).transpose(2, 0, 1)
         maps = [literal_normalisation(literal_centre_surround(one)) / 3 for one in maps]
         for _ in range(level):

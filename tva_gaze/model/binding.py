@@ -32,6 +32,17 @@ def _overlap(one: Any, other: Any) -> float:
 
 
 @kernel
+def solidities(static: Array, owner: Array, areas: Array) -> Array:
+    """Return the share of each region's ellipse that its cells fill."""
+    filled = np.zeros(len(static) + 1)  # the cells of no region count in the last
+    for cell in range(len(owner)):
+        filled[owner[cell]] += areas[cell]
+    for s in range(len(static)):
+        filled[s] /= static[s].area
+    return filled[:-1]
+
+
+@kernel
 def bridge(
     static: Array, solidity: Array, dynamic: Array, movers: Array, max_growth: float, links: Array
 ) -> None:

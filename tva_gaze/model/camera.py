@@ -58,10 +58,10 @@ def project_rays(lens: Array, rays: Array, pixels: Array) -> None:
 
 
 @kernel
-def _unit_rays(plane: Array) -> Array:
-    rays = np.empty((len(plane), 3))
-    for i in range(len(plane)):
-        x, y = plane[i, 0, 0], plane[i, 0, 1]
+def _unit_rays(points: Array, fx: float, fy: float, cx: float, cy: float) -> Array:
+    rays = np.empty((len(points), 3))
+    for i in range(len(points)):
+        x, y = (points[i, 0, 0] - cx) / fx, (points[i, 0, 1] - cy) / fy
         z = 1 / math.sqrt(x * x + y * y + 1)
         rays[i, 0], rays[i, 1], rays[i, 2] = x * z, y * z, z
     return rays
@@ -128,6 +128,10 @@ class Camera:
         return np.array([self.fx, self.fy, self.cx, self.cy, self.fisheye, *self.distortion], float)
 
     @cached_property
+    def _pinhole(self) -> list[float]:
+        return [float(value) for value in (self.fx, self.fy, self.cx, self.cy)]
+
+    @cached_property
     def matrix(self) -> Array:
         """Return the 3x3 matrix K."""
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
@@ -143,16 +147,16 @@ class Camera:
 
     def rays(self, pixels: Array) -> Array:
         """Turn (n, 2) pixels into (n, 3) unit rays."""
-        points, matrix = np.array(pixels, float).reshape(-1, 1, 2), self.matrix
+        points, matrix = np.array(pixels, float, order="C").reshape(-1, 1, 2), self.matrix
         if not len(points) or not (any(self.distortion) or self.fisheye):
-            plane = (points - (self.cx, self.cy)) / (self.fx, self.fy)
-        elif self.fisheye:
+            return _unit_rays(points, *self._pinhole)
+        if self.fisheye:
             plane = cv2.fisheye.undistortPoints(points, matrix, self.lens[5:9])
         else:
             plane = cv2.undistortPointsIter(
                 points, matrix, self.lens[5:], None, None, _UNTIL_CONVERGED
             )
-        return _unit_rays(np.ascontiguousarray(plane))
+        return _unit_rays(np.ascontiguousarray(plane), 1.0, 1.0, 0.0, 0.0)
 
     def pixels(self, rays: Array) -> Array:
         """Turn (n, 3) rays into (n, 2) pixels."""

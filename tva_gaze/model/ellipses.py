@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.jit import Index, kernel
 from .camera import Camera
-from .records import Array, centres
+from .records import Array
 
 MOMENTS = 6
 FORM = np.dtype([(name, "f8") for name in ("x", "y", "a", "b", "c", "area")])
@@ -93,9 +93,16 @@ def _locate(rays: Array, objects: Array) -> None:
         one.size = math.pi * one.major * one.minor * math.sqrt(wide * high) * (180 / math.pi) ** 2
 
 
-_AND_NEIGHBOURS = np.array([[[0, 0]], [[1, 0]], [[0, 1]]])
+@kernel
+def _probes(objects: Array) -> Array:
+    """Return each centre, then the pixel to the right of each, then the one below each."""
+    pixels = np.empty((3 * len(objects), 2))
+    for i in range(len(pixels)):
+        one, block = objects[i % len(objects)], i // len(objects)
+        pixels[i, 0], pixels[i, 1] = float(one.x) + (block == 1), float(one.y) + (block == 2)
+    return pixels
 
 
 def locate(objects: Array, camera: Camera) -> None:
     """Set each object's location and size, in degrees, from its ellipse."""
-    _locate(camera.rays((centres(objects) + _AND_NEIGHBOURS).reshape(-1, 2)), objects)
+    _locate(camera.rays(_probes(objects)), objects)

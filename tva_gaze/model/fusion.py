@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.jit import kernel
-from .binding import bodies, bridged, figure_ground, keep_parts
+from .binding import bodies, bridged, figure_ground, keep_parts, solidities
 from .camera import Camera
 from .config import Config
 from .ellipses import MOMENTS, add_ellipse, fit_ellipses, locate, quadratic_forms, radius2
@@ -99,19 +99,20 @@ class Fusion:
         """Return the merged dynamic objects, measured anew, then the remaining static ones."""
         if len(static.cells.owner) != self._patches.shape[1]:
             raise InputError("the static pathway and the fusion differ in retina.layer or retina.k")
-        config, parts = self._config, static.objects.copy()
+        config, parts = self._config, join(static.objects)  # a fast copy
         if not len(dynamic):
             return parts
-        regions, movers = quadratic_forms(parts), dynamic.copy()
+        regions, movers = quadratic_forms(parts), dynamic
         if config.bodies:
-            filled = np.bincount(static.cells.owner + 1, self._patches[2], len(parts) + 1)[1:]
-            movers = bridged(movers, regions, filled / regions["area"], config.max_growth)
+            solidity = solidities(regions, static.cells.owner, self._patches[2])
+            movers = bridged(movers, regions, solidity, config.max_growth)
         forms = quadratic_forms(movers)
         hosts = stage_one(regions, forms, config.th_1, config.max_growth)
         figure = figure_ground(parts, hosts, forms, self._patches, static.cells.bgr)
         if config.bodies:
             movers = bodies(movers, regions, hosts, figure)
         else:
+            movers = movers.copy()
             fit_ellipses(joint_outlines(regions, hosts, forms), movers)
         forms, sums = quadratic_forms(movers), np.zeros((len(movers), SUMS))
         kept = stage_two(forms, config.th_2)

@@ -18,6 +18,8 @@ _MIN_TEXTURE = 1e-3
 _MIN_SUPPORT = 0.22  # of the grid: a few movers on a blank wall are not the world
 _TOLERANCE_PX = 0.25
 _STILL_PREFERENCE = 0.9
+_PLAINLY_STILL = 0.8  # the patches' mean agreement with rest that makes tracking them needless
+_LINEAR_GREY = (8, 245)  # between these, a sensor follows the exposure
 _MIN_SPAN = 0.75  # of the view's width, between patches that agree: wider than a passer-by
 _SACCADE = math.radians(0.7)  # a frame
 _MIN_RIVALS = 12  # patches of a second motion
@@ -112,9 +114,74 @@ def _nearest_turn(rays: Array, homography: Array) -> Array:
     return np.asarray(left @ right)
 
 
+@kernel
 def _apart(one: Array, other: Array) -> float:
     """Return how far apart two homographies take the optical axis, in radians."""
-    return math.dist(one[:2, 2] / one[2, 2], other[:2, 2] / other[2, 2])
+    return math.hypot(
+        one[0, 2] / one[2, 2] - other[0, 2] / other[2, 2],
+        one[1, 2] / one[2, 2] - other[1, 2] / other[2, 2],
+    )
+
+
+@kernel
+def _sample(image: Array, point: Array) -> float:
+    """Interpolate an image at a point; outside it is black."""
+    if not (0 <= point[0] < image.shape[1] - 1 and 0 <= point[1] < len(image) - 1):
+        return 0.0
+    x, y = int(point[0]), int(point[1])
+    top = image[y, x] + (point[0] - x) * (image[y, x + 1] - image[y, x])
+    bottom = image[y + 1, x] + (point[0] - x) * (image[y + 1, x + 1] - image[y + 1, x])
+    return float(top + (point[1] - y) * (bottom - top))
+
+
+@kernel
+def _ratios(newest: Array, previous: Array, points: Array, sources: Array) -> Array:
+    ratios, count = np.empty(len(points)), 0
+    for i in range(len(points)):
+        now, before = _sample(newest, points[i]), _sample(previous, sources[i])
+        if min(now, before) > _LINEAR_GREY[0] and max(now, before) < _LINEAR_GREY[1]:
+            ratios[count], count = now / before, count + 1
+    return ratios[:count]
+
+
+def _gain(newest: Array, previous: Array, points: Array, sources: Array) -> float:
+    """Return the median ratio of brightness between `points` and their `sources`."""
+    ratios = _ratios(newest, previous, points, sources)
+    ratios.sort()
+    return float(ratios[len(ratios) // 2]) if len(ratios) > len(points) // 5 else 1.0
+
+
+@kernel
+def _plainly_still(newest: Array, previous: Array, points: Array, gain: float) -> bool:
+    """Tell whether one step of Lucas and Kanade's method leaves nearly every patch in place."""
+    textured, still, half = 0, 0.0, _WINDOW[0] // 2
+    for i in range(len(points)):
+        left, top = np.uint32(points[i, 0] - half), np.uint32(points[i, 1] - half)
+        xx = xy = yy = xt = yt = np.float32(0)
+        for y in range(top, top + 2 * half):
+            above, below = newest[y - 1, left:], newest[y + 1, left:]
+            row, before = newest[y, left - 1 :], previous[y, left:]
+            for x in range(2 * half):
+                dx, dy = (
+                    np.float32(0.5) * (row[x + 2] - row[x]),
+                    np.float32(0.5) * (below[x] - above[x]),
+                )
+                dt = row[x + 1] - np.float32(gain) * before[x]
+                xx, xy, yy, xt, yt = (
+                    xx + dx * dx,
+                    xy + dx * dy,
+                    yy + dy * dy,
+                    xt + dx * dt,
+                    yt + dy * dt,
+                )
+        weakest = (xx + yy - math.sqrt((xx - yy) ** 2 + 4 * xy * xy)) / 2
+        if weakest > 1024 * _MIN_TEXTURE * (2 * half) ** 2:  # OpenCV's unit is 1/1024
+            shift2 = ((yy * xt - xy * yt) ** 2 + (xx * yt - xy * xt) ** 2) / (
+                xx * yy - xy * xy
+            ) ** 2
+            textured += 1
+            still += 1 / (1 + float(shift2) / (_TOLERANCE_PX / 4) ** 2) ** 2
+    return textured >= _MIN_SUPPORT * len(points) and still > _PLAINLY_STILL * textured
 
 
 class EgoMotion:
@@ -129,13 +196,6 @@ class EgoMotion:
         self._points = np.stack(np.meshgrid(*axes), axis=2).reshape(-1, 2).astype(np.float32)
         self._rays = camera.rays(self._points)
         self._plane = self._rays[:, :2] / self._rays[:, 2:]
-
-    def _gain(self, newest: Array, previous: Array, sources: Array) -> float:
-        now = cv2.remap(newest, self._points[None], None, cv2.INTER_LINEAR)
-        before = cv2.remap(previous, sources[None], None, cv2.INTER_LINEAR)
-        usable = (np.minimum(now, before) > 8) & (np.maximum(now, before) < 245)
-        ratios = np.sort(now[usable] / before[usable])
-        return float(ratios[len(ratios) // 2]) if len(ratios) > now.size // 5 else 1.0
 
     def _background(self, pairs: Array, best: Array, stated: Array) -> Array | None:
         """Return the world's motion, if the images show it, given the one that the pose `stated`.
@@ -175,10 +235,17 @@ class EgoMotion:
         self, newest: Array, previous: Array, guess: Array, stated: Array | None = None
     ) -> Registration:
         """Register two float32 grey images from the homography `guess`; the pose has `stated`."""
-        if np.array_equal(newest, previous) and np.ptp(newest) > _MIN_CONTRAST:
+        if not cv2.norm(newest, previous, cv2.NORM_INF) and np.ptp(newest) > _MIN_CONTRAST:
             return Registration(IDENTITY, 1.0, IDENTITY)
-        sources = self._camera.pixels(self._rays @ guess.T).astype(np.float32)
-        gain = self._gain(newest, previous, sources)
+        if guess is IDENTITY:
+            sources = self._points.copy()
+        else:
+            sources = self._camera.pixels(self._rays @ guess.T).astype(np.float32)
+        gain = _gain(newest, previous, self._points, sources)
+        expected = (guess,) if stated is None else (guess, stated)
+        at_rest = all(_apart(h, IDENTITY) * self._camera.fx < _TOLERANCE_PX / 4 for h in expected)
+        if at_rest and _plainly_still(newest, previous, self._points, gain):
+            return Registration(IDENTITY, gain, IDENTITY)
         sources, found, texture = cv2.calcOpticalFlowPyrLK(
             cv2.convertScaleAbs(newest),
             cv2.convertScaleAbs(previous, alpha=gain),
@@ -202,5 +269,5 @@ class EgoMotion:
             return Registration(guess, gain, None)
         if homography is IDENTITY:
             return Registration(IDENTITY, gain, IDENTITY)
-        gain = self._gain(newest, previous, sources)
+        gain = _gain(newest, previous, self._points, sources)
         return Registration(homography, gain, _nearest_turn(self._rays, homography))

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 import cv2
 import numpy as np
 
+from ...core.jit import frozen, kernel
 from ..camera import Camera
 from ..config import Config, MotionConfig
 from ..ellipses import locate
@@ -21,6 +22,7 @@ from .window import Doubt, Window
 
 _MIN_WIDTH_PX = 96
 _MAX_PIXELS = 640 * 480
+_RED_GAIN, _BLUE_GAIN = np.float32(0.5), np.float32(0.35)  # less green, on intensity's scale
 _BINOMIAL = np.array([1, 4, 6, 4, 1], np.float32) / 16
 
 
@@ -50,6 +52,17 @@ def _taps(config: MotionConfig, frames: int, described: int) -> list[Array]:
 
 def _fit(image: Array, size: tuple[int, int]) -> Array:
     return image if image.shape[1::-1] == size else cv2.resize(image, size)
+
+
+@kernel
+def _colour_differences(bgr: Array) -> tuple[Array, Array]:
+    flat, shape = bgr.reshape(-1), bgr.shape[:2]
+    red, blue = np.empty(len(flat) // 3, np.float32), np.empty(len(flat) // 3, np.float32)
+    for i in range(len(red)):
+        green = np.float32(flat[3 * i + 1])
+        red[i] = _RED_GAIN * (np.float32(flat[3 * i + 2]) - green)
+        blue[i] = _BLUE_GAIN * (np.float32(flat[3 * i]) - green)
+    return red.reshape(shape), blue.reshape(shape)
 
 
 def _halve(window: Array) -> Array:
@@ -92,9 +105,7 @@ class MotionPathway:
         grey = _fit(cv2.cvtColor(pyramid[self._level], cv2.COLOR_BGR2GRAY), self._fine_size)
         planes = [grey]
         if self._config.colour:
-            blue, green, red = cv2.split(_fit(pyramid[self._level + 1], self._size))
-            planes.append(cv2.addWeighted(red, 0.5, green, -0.5, 0, dtype=cv2.CV_32F))
-            planes.append(cv2.addWeighted(blue, 0.35, green, -0.35, 0, dtype=cv2.CV_32F))
+            planes += _colour_differences(frozen(_fit(pyramid[self._level + 1], self._size)))
         return [cv2.sepFilter2D(plane, cv2.CV_32F, _BINOMIAL, _BINOMIAL) for plane in planes]
 
     def _salience(self, stacks: list[Array], described: int, doubt: Doubt) -> Salience:

@@ -5,22 +5,19 @@ from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from ...core.jit import kernel
 from ..camera import Camera
 from ..config import MotionConfig
 from ..records import ODD_STAMP_S, Array
 from .egomotion import IDENTITY, EgoMotion
+from .warping import MESH_PX, expose, warp
 
 FRAME_S = 1 / 30
 MAX_GAP_S = 0.45
 """A longer gap between frames, or a long step back in time, starts the window afresh."""
-_MESH_PX = 8
 _MAX_BUFFER = 512
-_NO_DATA = -1e9
-_CLIPPED = 250.0
+_LEAST_STEP_S = 0.8 * FRAME_S  # between frames in the window: a 30 Hz camera's stamps jitter
 
 
 @dataclass(eq=False)
@@ -35,40 +32,6 @@ class Sample:
     pose: Array | None
     homography: Array
     gain: float = 1.0
-
-
-@kernel
-def _interpolate_mesh(mesh: Array, maps: Array) -> None:
-    """Fill (2, h, w) `maps` bilinearly from (rows, columns, 2) nodes that span it.
-
-    The nodes are positions in a plane; the maps point into `fine`, at twice its resolution.
-    """
-    _, height, width = maps.shape
-    step = width // (mesh.shape[1] - 1)
-    rows = np.empty((len(mesh), width), np.float32)
-    for c in range(2):
-        for row in range(len(mesh)):
-            for column in range(mesh.shape[1] - 1):
-                left, right = mesh[row, column, c], mesh[row, column + 1, c]
-                for x in range(step):
-                    rows[row, column * step + x] = (
-                        (left + (right - left) * x / step) * 2 * step / _MESH_PX
-                    )
-        for y in range(height):
-            above, below, down = rows[y // step], rows[y // step + 1], np.float32(y % step / step)
-            for x in range(width):
-                maps[c, y, x] = above[x] + down * (below[x] - above[x])
-
-
-@kernel
-def _expose(older: Array, reference: Array, gain: float) -> None:
-    """Apply `gain` to a warped frame. Where it has no data or clips, assume no change."""
-    older, reference = older.reshape(-1), reference.reshape(-1)
-    for i in range(len(older)):
-        value = older[i] * np.float32(gain)
-        hidden = older[i] > _CLIPPED and reference[i] > value
-        hidden |= reference[i] > _CLIPPED and value > reference[i]
-        older[i] = reference[i] if hidden or older[i] < -1000 else value
 
 
 class Doubt(NamedTuple):
@@ -87,13 +50,10 @@ class Window:
         self._camera, self._config = camera, config
         self._egomotion = EgoMotion(camera)
         self._samples: deque[Sample] = deque(maxlen=_MAX_BUFFER)
-        axes = [np.arange(0.0, side + 1, _MESH_PX) for side in (camera.width, camera.height)]
+        axes = [np.arange(0.0, side + 1, MESH_PX) for side in (camera.width, camera.height)]
         self._mesh = np.stack(np.meshgrid(*axes), axis=2)
         self._mesh_rays = camera.rays(self._mesh.reshape(-1, 2))
         self._mesh_error = camera.pixels(self._mesh_rays).reshape(self._mesh.shape) - self._mesh
-        self._maps = [
-            np.empty((2, camera.height // n, camera.width // n), np.float32) for n in (1, 2)
-        ]
         self._last_motion = IDENTITY
 
     def clear(self) -> None:
@@ -140,20 +100,17 @@ class Window:
         wanted = config.history_frames + config.look_ahead_frames + 1
         chosen = [samples[-1]]
         for sample in reversed(samples):
-            if len(chosen) < wanted and chosen[-1].stamp_s - sample.stamp_s > 0.8 * FRAME_S:
+            if len(chosen) < wanted and chosen[-1].stamp_s - sample.stamp_s > _LEAST_STEP_S:
                 chosen.append(sample)
         while len(chosen) == wanted and samples[0] is not chosen[-1]:
             samples.popleft()
         described = min(config.look_ahead_frames, len(chosen) - 1)
         return chosen, described, len(samples) - 1 - samples.index(chosen[described])
 
-    def _maps_for(self, homography: Array) -> list[Array]:
-        """Return remap's tables for a homography of rays, at full and at half resolution."""
+    def _mesh_for(self, homography: Array) -> Array:
+        """Return where a homography of rays takes the mesh's nodes."""
         mesh = self._camera.pixels(self._mesh_rays @ homography.T).reshape(self._mesh.shape)
-        mesh -= self._mesh_error
-        for maps in self._maps:
-            _interpolate_mesh(mesh, maps)
-        return self._maps
+        return np.asarray(mesh - self._mesh_error)
 
     def register(self, chosen: list[Sample], described: int) -> tuple[list[Array], Doubt]:
         """Return each plane's (frames, h, w), as seen from the frame described."""
@@ -162,19 +119,17 @@ class Window:
         stacks = [np.empty((len(chosen), *plane.shape), np.float32) for plane in reference.planes]
         shift_px = exposure = 0.0
         for index, sample in enumerate(chosen):
+            gain = sample.gain / reference.gain
+            exposure = max(exposure, abs(math.log(gain)))
             if sample.homography is reference.homography:
-                for stack, plane in zip(stacks, sample.planes, strict=True):
-                    stack[index] = plane
-            else:
-                homography = sample.homography if inverse is None else sample.homography @ inverse
-                shift_px = max(shift_px, math.hypot(*homography[:2, 2]) * self._camera.fx)
-                full, half = self._maps_for(homography)
-                for stack, plane in zip(stacks, sample.fine, strict=True):
-                    x, y = full if stack is stacks[0] else half
-                    cv2.remap(plane, x, y, cv2.INTER_LINEAR, stack[index], borderValue=_NO_DATA)
-            if sample is not reference:
-                gain = sample.gain / reference.gain
-                exposure = max(exposure, abs(math.log(gain)))
-                for stack, plane in zip(stacks, reference.planes, strict=True):
-                    _expose(stack[index], plane, gain)
+                for stack, older, plane in zip(
+                    stacks, sample.planes, reference.planes, strict=True
+                ):
+                    expose(older, plane, gain, stack[index])
+                continue
+            homography = sample.homography if inverse is None else sample.homography @ inverse
+            shift_px = max(shift_px, math.hypot(*homography[:2, 2]) * self._camera.fx)
+            mesh = self._mesh_for(homography)
+            for stack, older, plane in zip(stacks, sample.fine, reference.planes, strict=True):
+                warp(older, mesh, plane, gain, stack[index])
         return stacks, Doubt(shift_px, exposure)

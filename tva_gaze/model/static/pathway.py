@@ -9,7 +9,8 @@ from ..ellipses import MOMENTS, add_patch, fit_ellipses, locate
 from ..pyramid import Pyramid
 from ..records import RECORD, Array, Cells, StaticResult
 from .appearance import SUMS, add_cell, set_appearance
-from .clustering import MIXED_WEIGHT, cluster
+from .clustering import cluster
+from .merging import MIXED_WEIGHT
 from .mosaic import build_mosaic
 from .orientation import GaborFields
 from .retina import GaussianFields
