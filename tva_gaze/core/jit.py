@@ -22,7 +22,7 @@ def _import_numba() -> Any:
     sys.modules["coverage"] = None  # type: ignore[assignment]
     try:
         return import_module("numba")
-    except AttributeError as error:  # a lazy export would turn it into "cannot import name"
+    except AttributeError as error:
         raise ImportError(f"numba fails to load: {error}", name="numba") from error
     finally:
         del sys.modules["coverage"]

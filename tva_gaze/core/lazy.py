@@ -12,6 +12,9 @@ def on_demand(package: str, names: list[str], modules: str) -> Callable[[str], A
     def attribute(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(homes[name], package), name)
+        try:
+            return getattr(import_module(homes[name], package), name)
+        except AttributeError as error:  # Python would take it to mean that there is no such name
+            raise ImportError(f"{package}.{name} fails to load: {error}") from error
 
     return attribute
