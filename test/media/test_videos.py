@@ -10,6 +10,7 @@ from displays import DATA, needs_data
 from films import FRAMES, film
 
 from tva_gaze.media.sources import open_source
+from tva_gaze.media.video_writer import VideoWriter
 from tva_gaze.model import InputError
 from tva_gaze.settings import Settings
 
@@ -35,6 +36,15 @@ def test_a_variable_rate_keeps_its_times(tmp_path, suffix):
     frames, source = read(film(tmp_path / f"a.{suffix}", ticks=ticks))
     assert [30 * frame.stamp_s for frame in frames] == pytest.approx(ticks, abs=0.05)
     assert not source.damage
+
+
+def test_a_video_written_with_gaps_keeps_its_pace(tmp_path):
+    video = VideoWriter(tmp_path / "a.mp4", 30)
+    for tick, frame in zip([0, 1, 5, 5, 4, 20], FRAMES, strict=False):
+        video.write(frame, 100 + tick / 30)
+    video.close()
+    stamps_s = [frame.stamp_s for frame in read(tmp_path / "a.mp4")[0]]
+    assert 30 * np.array(stamps_s) == pytest.approx([0, 1, 5, 6, 7, 20], abs=0.05)
 
 
 @pytest.mark.parametrize("suffix", ["mkv", "mp4", "avi"])

@@ -102,7 +102,8 @@ def test_the_score_tells_the_chosen_figure_from_a_lookalike():
         score = crowd.Score()
         for time_s in np.arange(0, crowd.PERIOD_S, 0.5):
             rays, (x, _, wide, high) = walker.body(time_s)
-            score.add(time_s, bearing_of(rays, (x + wide / 2, high / 2)), 7)
+            bearing = bearing_of(rays, (x + wide / 2, high / 2))
+            score.add(time_s, bearing, 7, bearing)
         return score.summary()
 
     assert "in 100% " in summary(crowd.CHOSEN)

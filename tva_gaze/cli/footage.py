@@ -19,6 +19,7 @@ from ..model import InputError, Scene
 from ..model.lookahead import LookAhead
 from ..model.warmup import warm_up
 from ..settings import Settings
+from .loading import loading
 
 _READ_AHEAD = 4
 Seen = TypeVar("Seen")
@@ -66,7 +67,8 @@ def warmed(frames: Iterable[Frame]) -> Iterator[Frame]:
     """Compile the model once a frame has been read, and not before: bad input must fail at once."""
     for count, frame in enumerate(frames):
         if not count:
-            warm_up(lambda text: print(text, file=sys.stderr))
+            with loading():
+                warm_up(lambda text: print(text, file=sys.stderr))
         yield frame
 
 

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from ..core.environment import quiet_libraries
 from ..core.errors import InputError
+from .loading import loading
 
 _TASK_HELP = 'a task file, or words such as "big red moving" (default: moving)'
 _INPUT_HELP = "a video, a picture, a folder of pictures, a bag, a webcam's number or a URL"
@@ -115,7 +116,9 @@ def main(argv: list[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     module, function = arguments.entry.split(":")
     try:
-        return int(getattr(import_module(f".{module}", __package__), function)(arguments))
+        with loading():
+            command = getattr(import_module(f".{module}", __package__), function)
+        return int(command(arguments))
     except ModuleNotFoundError as error:
         print(
             f"tva-gaze: {arguments.command} needs {error.name}, which is not installed",

@@ -41,6 +41,7 @@ class VideoWriter:
         self._path, self._rate = path, Fraction(round(min(max(rate_hz, 1), 240) * 100), 100)
         self._container: Any = None
         self._count = 0
+        self._first_s: float | None = None
 
     def _open(self, width: int, height: int) -> None:
         from .ffmpeg import av  # noqa: PLC0415 (optional under colcon)
@@ -54,8 +55,11 @@ class VideoWriter:
         codec.width, codec.height = self._size = width // 2 * 2, height // 2 * 2
         codec.thread_count = 1  # the same bytes on every machine
 
-    def write(self, picture: Array) -> None:
-        """Append a BGR picture."""
+    def write(self, picture: Array, time_s: float | None = None) -> None:
+        """Append a BGR picture. With times, missed pictures leave the video's pace as it was."""
+        if time_s is not None:
+            self._first_s = time_s if self._first_s is None else self._first_s
+            self._count = max(self._count, round((time_s - self._first_s) * self._rate))
         with writing(self._path):
             if self._container is None:
                 self._open(*picture.shape[1::-1])

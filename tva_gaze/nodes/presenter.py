@@ -16,7 +16,7 @@ from ..media.video_writer import VideoWriter
 from ..model.camera import Camera
 from ..model.records import Array
 from ..ros.base import GazeNode
-from ..sim.cards import carried_box, outline
+from ..sim.cards import bearing_of, carried_box, outline
 from ..sim.crowd import Score
 from ..sim.optics import Lens
 from ..sim.plays import CrowdPlay, Play
@@ -90,7 +90,10 @@ class Presenter:
         if shot is None or shot.time_s < self._play.start_s:
             return
         if self.score:
-            self.score.add(self._play.elapsed_s(shot.time_s), shot.bearing, target.id)
+            box, to_rays = target.box, np.linalg.inv(self._lens.projection(shot.bearing))
+            boxed = bearing_of(to_rays, (box.x + box.width / 2, box.y + box.height / 2))
+            play_s = self._play.elapsed_s(shot.time_s)
+            self.score.add(play_s, shot.bearing, target.id, boxed if box.width else None)
         if self._video and len(self._pending) < _MAX_PENDING:
             self._pending.append(self._pool.submit(self._film, self._video, shot, target))
 
@@ -102,7 +105,7 @@ class Presenter:
         )
         to_wide = projection @ np.linalg.inv(self._lens.projection(shot.bearing))
         view = outline(to_wide, shot.image.shape[1::-1])
-        video.write(beside(wide, view, seen, self._play.caption(shot.time_s)))
+        video.write(beside(wide, view, seen, self._play.caption(shot.time_s)), shot.time_s)
 
     def step(self, time_s: float) -> bool:
         """Start the play once the nodes see it and have taken the box; tell if that is now."""

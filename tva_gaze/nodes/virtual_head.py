@@ -96,7 +96,8 @@ class VirtualHeadNode(GazeNode):
 
     def _on_overlay(self, data: bytes) -> None:
         assert self._video
-        self._video.write(decode(unpack_image(data, compressed=False)))
+        overlay = unpack_image(data, compressed=False)
+        self._video.write(decode(overlay), overlay.header.stamp_s)
 
     def _on_trajectory(self, message: Any) -> None:
         if seconds(message.header.stamp):

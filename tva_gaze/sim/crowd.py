@@ -123,12 +123,12 @@ class Score:
         self._hidden_s: float | None = None
         self._back_s: list[float] = []
 
-    def add(self, time_s: float, bearing: Array, target_id: int) -> None:
-        """Take a frame: the play's time, the head's bearing, and its target's id or 0."""
+    def add(self, time_s: float, bearing: Array, target_id: int, boxed: Array | None) -> None:
+        """Take a frame: the play's time, the head's bearing, and its target's id and bearing."""
         self._ids |= {target_id} - {0}
         rays, box = CHOSEN.body(time_s)
         on_it = degrees_off(rays, bearing, box) <= NEAR_DEG
-        self._mistaken += bool(target_id) and degrees_off(rays, bearing, box) > _ELSEWHERE_DEG
+        self._mistaken += boxed is not None and degrees_off(rays, boxed, box) > _ELSEWHERE_DEG
         if hidden(time_s):
             self._hidden_s = time_s
             return
