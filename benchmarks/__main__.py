@@ -22,6 +22,7 @@ NEED_DATA = {
 OTHERS = {
     "speed": "speed:run",
     "features": "features:run",
+    "commands": "features:run_commands",
     "graph": "graph:run",
     "loop": "loop:run",
 }

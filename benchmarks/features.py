@@ -29,7 +29,8 @@ from .report import table
 from .speed import cpu_ms
 
 _SIZES = ((320, 240), (640, 480), (1920, 1080))
-_FRAMES = 600
+_FRAMES, _REPEATS = 600, 3
+_CUE = "--follow", "5:280,160,80,160"
 _WRITERS = SimpleNamespace(
     **runpy.run_path(str(Path(__file__).parents[1] / "test" / "support" / "messages.py"))
 )
@@ -110,9 +111,6 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     idle_s, _ = _command(
         "run", _write(folder / "short.mp4", "video", frames, 6), "--out", folder / "short"
     )
-    cv2.imwrite(str(folder / "one.jpg"), frames[0])
-    picture_s, _ = _command("run", folder / "one.jpg", "--out", folder / "one", "--task", "red")
-    yield ["`run`, one picture", picture_s, "", "", ""]
     yield ["`run`, 6 frames: the start-up", idle_s, "", "", ""]
     yield run("`run --no-overlay`, video", video, _FRAMES, "--no-overlay")
     yield run("`run`, video", video, _FRAMES)
@@ -120,14 +118,8 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     found = folder / "found.csv"
     rows = (f"{i},{30 * n},{i % 300},40,100,0.9,person" for i in range(_FRAMES) for n in range(20))
     found.write_text("\n".join(["frame,x,y,w,h,score,label", *rows]))
-    cue = "--follow", "5:280,160,80,160"
-    yield run("`run --follow`, video", video, _FRAMES, *cue)
+    yield run("`run --follow`, video", video, _FRAMES, *_CUE)
     yield run("`run --detections`, 20 a frame", video, _FRAMES, "--detections", str(found))
-    yield run("`run --steer --follow`, video", video, _FRAMES, "--steer", *cue)
-    yield run("... with `--no-overlay`", video, _FRAMES, "--steer", *cue, "--no-overlay")
-    large = _write(folder / "large.mp4", "video", footage(data, (1920, 1080), count=40), _FRAMES)
-    yield run("`run --no-overlay`, 1920x1080", large, _FRAMES, "--no-overlay")
-    yield run("`run`, 1920x1080", large, _FRAMES)
     for kind, count in (
         ("sqlite3", _FRAMES),
         ("zstd", _FRAMES),
@@ -140,14 +132,42 @@ def _cli(data: Path | None, folder: Path) -> Iterator[list[object]]:
     others = {
         "`teach`, frame 500": ("teach", video, "--frame", 500, "--box", "200,100,300,300"),
         "`explain`, frame 500": ("explain", video, "--frame", 500, "--out", folder / "why.png"),
-        "`run --steer`, one picture for 10 s": (
-            *("run", folder / "one.jpg", "--steer", "--task", "bright", "--out", folder / "scan"),
-        ),
         "`task`": ("task", "red"),
         "`--help`": ("--help",),
     }
     for name, arguments in others.items():
         yield [name, _command(*arguments)[0], "", "", ""]
+
+
+def _repeated(data: Path | None, folder: Path) -> Iterator[list[object]]:
+    def medians_s(*commands: tuple[object, ...]) -> list[float]:
+        out = "--out", folder / "out", "--overwrite"
+        rounds = [[_command("run", *one, *out)[0] for one in commands] for _ in range(_REPEATS)]
+        return np.median(rounds, axis=0).tolist()
+
+    frames, picture, plain = footage(data, (640, 480)), folder / "one.jpg", "--no-overlay"
+    cv2.imwrite(str(picture), frames[0])
+    for name, options in {"`run`": (), "`run --steer` for 10 s": ("--steer",)}.items():
+        command = picture, "--task", "bright", *options
+        drawn_s, plain_s = medians_s(command, (*command, plain))
+        yield [f"{name}, one picture: s, start to end", drawn_s, plain_s, drawn_s / plain_s]
+    videos = {
+        "`run`, 1920x1080": (footage(data, (1920, 1080), count=40), ()),
+        "`run --steer --follow`, 640x480": (frames, ("--steer", *_CUE)),
+    }
+    for name, (images, options) in videos.items():
+        short = _write(folder / "short.mp4", "video", images, 10), *options
+        long = _write(folder / "long.mp4", "video", images, 10 + _FRAMES), *options
+        idle_s, *whole_s = medians_s(short, long, (*long, plain))
+        drawn_ms, plain_ms = ((seconds - idle_s) * 1000 / _FRAMES for seconds in whole_s)
+        yield [f"{name}: ms a frame after start-up", drawn_ms, plain_ms, drawn_ms / plain_ms]
+
+
+def run_commands(data: Path | None) -> None:
+    """Print the times of `run` with and without its overlay, taken in turns."""
+    head = [f"Median of {_REPEATS}", "With the overlay", "Without", "Ratio"]
+    with tempfile.TemporaryDirectory() as folder:
+        table("`run` and its overlay, wall time", head, _repeated(data, Path(folder)))
 
 
 def run(data: Path | None) -> None:

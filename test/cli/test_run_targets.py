@@ -103,6 +103,11 @@ def test_a_label_picks_the_detected_one_and_stays_text(stride, options):
     assert [row["label"] for row in fixations()] == ["'=cat\"s"]
 
 
+def test_an_accent_may_be_a_character_of_its_own():
+    assert run("--task", "label:caf\u00e9", *table([0], "Cafe\u0301"), given=["frames/0.bmp"]) == 0
+    assert lines()[0]["winner"]["label"] == "caf\u00e9"
+
+
 def test_a_label_ends_with_its_rows_and_a_missing_one_is_named(capsys):
     assert run("--task", "label:dog", *table(range(10)), "--no-overlay") == 0
     labelled = [any(one["label"] for one in line["objects"]) for line in lines()]

@@ -3,6 +3,7 @@
 import difflib
 import re
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _MISSPELT = 0.6
 
 def fold(label: str) -> str:
     """Return a label as it is compared: letter case does not count, and _ is a space."""
-    return " ".join(label.replace("_", " ").casefold().split())
+    return " ".join(normalize("NFC", label).replace("_", " ").casefold().split())
 
 
 def checked_label(value: Any) -> str:
