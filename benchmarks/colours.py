@@ -25,6 +25,7 @@ LIGHTS = {
     "Warmer: red +5%, blue -5%": (0.95, 1, 1.05),
     "Cooler: red -5%, blue +5%": (1.05, 1, 0.95),
 }
+_WORDS = (*COLOURS, "big", "small")
 _task = cache(Task.from_words)
 
 
@@ -97,25 +98,33 @@ def _matching(objects: Array, word: str) -> Array:
 
 
 def _stability(folder: Path) -> Iterator[list[object]]:
-    """Ask again for each word that had a winner: is there a match on that very thing?"""
-    kept: dict[str, list[bool]] = {light: [] for light in LIGHTS}
+    """Ask again for each word that had a winner: does that very thing match it, or another?"""
+    colours: dict[str, list[tuple[bool, bool]]] = {light: [] for light in LIGHTS}
+    sizes: dict[str, list[bool]] = {light: [] for light in LIGHTS}
     for _, picture in _pictures(folder):
         seen = _see(picture, Config()).static
         winners = {}
-        for word in COLOURS:
+        for word in _WORDS:
             if (matching := _matching(seen.objects, word)).any():
                 winners[word] = seen.cells.owner == (seen.objects["weight"] * matching).argmax()
         for light, gains in LIGHTS.items():
             relit = _see(cv2.transform(picture, np.diag(gains)), Config()).static
+            matches = {word: np.append(_matching(relit.objects, word), False) for word in _WORDS}
             for word, cells in winners.items():
-                matching = np.append(_matching(relit.objects, word), False)
-                kept[light].append(matching[relit.cells.owner[cells]].mean() > 0.5)
-    for light, flags in kept.items():
-        yield [light, float(np.mean(flags)), len(flags)]
+                owners = relit.cells.owner[cells]
+                names = {name for name in _WORDS if matches[name][owners].mean() > 0.5}
+                if word in COLOURS:
+                    kept = word in names
+                    colours[light].append((kept, not kept and not names.isdisjoint(COLOURS)))
+                else:
+                    sizes[light].append(word in names)
+    for light in LIGHTS:
+        yield [light, *np.mean(colours[light], axis=0).tolist(), float(np.mean(sizes[light]))]
 
 
 def run(data: Path) -> None:
     """Print the shares of right answers, and how names hold when the light changes."""
     folder = data / "colours"
     table("Colour words", ["Method", "Found", "Silent when absent", "Questions"], _scores(folder))
-    table("Winners that keep their name", ["Light", "Share", "Winners"], _stability(folder))
+    head = ["Light", "Keep their colour word", "Match only another", "Keep `big` or `small`"]
+    table("Winners under another light", head, _stability(folder))

@@ -5,14 +5,16 @@ import numpy as np
 import pytest
 from displays import CAMERA, FOCAL, leaves
 
+from tva_gaze.core.jit import frozen
 from tva_gaze.model import Camera, Config, Task
 from tva_gaze.model.ellipses import add_patch, fit_ellipses
-from tva_gaze.model.pyramid import Pyramid
+from tva_gaze.model.motion.halving import halve
+from tva_gaze.model.pyramid import Pyramid, block_means
 from tva_gaze.model.records import RECORD
 from tva_gaze.model.static.colour import opponent_colour
 from tva_gaze.model.static.mosaic import build_mosaic
 from tva_gaze.model.static.orientation import GaborFields
-from tva_gaze.model.static.retina import GaussianFields
+from tva_gaze.model.static.retina import GaussianFields, gaussian_fields
 from tva_gaze.model.static.rings import place_rings
 from tva_gaze.model.tva import priority_map
 
@@ -80,6 +82,24 @@ def test_gabor_fields_are_within_a_fifth_of_the_amplitude(layer, cell, angle):
     pyramid = Pyramid(grating.astype(np.uint8), CAMERA)
     amplitudes = GaborFields(CAMERA, [rings], rings).amplitudes(pyramid, np.ones(len(rings), bool))
     assert amplitudes[cell] == pytest.approx(literal, abs=16)
+
+
+@pytest.mark.parametrize("size", [(8, 8), (33, 47), (120, 160)])
+def test_halving_is_opencvs(size):
+    image = np.random.default_rng(0).integers(0, 256, (*size, 3), np.uint8)
+    high, wide = size[0] // 2, size[1] // 2
+    even = image[: 2 * high, : 2 * wide]
+    literal = cv2.resize(even, (wide, high), interpolation=cv2.INTER_AREA)
+    assert (block_means(frozen(image)) == literal).all()
+    literal = cv2.pyrDown(even.astype(np.float32)).transpose(2, 0, 1)
+    assert halve(even.transpose(2, 0, 1).copy()) == pytest.approx(literal, abs=1e-3)
+
+
+def test_a_field_in_the_last_corner_reads_its_own_pixels():
+    image = np.random.default_rng(0).integers(0, 256, (6, 7, 3), np.uint8)
+    taps, bgr = np.full((1, 2, 5), 0.2, np.float32), np.empty((1, 3), np.uint8)
+    gaussian_fields(frozen(image), np.arange(1), np.array([[2, 1]], np.int32), taps, bgr)
+    assert bgr[0] == pytest.approx(image[1:, 2:].mean(axis=(0, 1)), abs=0.51)
 
 
 def test_colour_space():

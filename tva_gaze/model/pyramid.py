@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.jit import frozen
+from ..core.jit import frozen, kernel
 from .camera import Camera
 from .records import Array
 
@@ -34,6 +34,27 @@ def level_variance(level: int) -> float:
     return ((averaged - 1) / 12 + (4**level - averaged) / 3) / 4**level
 
 
+@kernel
+def block_means(image: Array) -> Array:
+    """Return the rounded means of a BGR image's 2x2 blocks, as `cv2.INTER_AREA` does, sooner."""
+    high, wide, rows = len(image) // 2, image.shape[1] // 2, image.reshape(len(image), -1)
+    half, means = np.empty((high, 3 * wide), np.uint8), np.empty(6 * wide, np.uint8)
+    for y in range(high):
+        a, b, c, d, row = (
+            rows[2 * y],
+            rows[2 * y + 1],
+            rows[2 * y, 3:],
+            rows[2 * y + 1, 3:],
+            half[y],
+        )
+        for x in range(6 * wide - 3):  # at every pixel, so that it runs in vector registers
+            means[x] = (a[x] + b[x] + c[x] + d[x] + np.uint8(2)) >> np.uint8(2)
+        for x in range(wide):
+            row[3 * x], row[3 * x + 1] = means[6 * x], means[6 * x + 1]
+            row[3 * x + 2] = means[6 * x + 2]
+    return half.reshape(high, wide, 3)
+
+
 class Pyramid:
     """BGR levels of one frame, each half the last, made on demand."""
 
@@ -54,13 +75,6 @@ class Pyramid:
 
     def __getitem__(self, level: int) -> Array:
         while len(self._levels) <= level:
-            last = self._levels[-1]
-            if len(self._levels) <= _MEANS:
-                high, wide = len(last) // 2, last.shape[1] // 2
-                smaller = cv2.resize(
-                    last[: 2 * high, : 2 * wide], (wide, high), interpolation=cv2.INTER_AREA
-                )
-            else:
-                smaller = cv2.pyrDown(last)
-            self._levels.append(frozen(smaller))
+            reduce = block_means if len(self._levels) <= _MEANS else cv2.pyrDown
+            self._levels.append(frozen(reduce(self._levels[-1])))
         return self._levels[level]

@@ -130,11 +130,21 @@ def appraise(
         _weigh_labels(objects, labels or Labels.none(len(objects)), task, config.size_exponent)
 
 
+@kernel
+def _ranking(objects: Array, min_match: np.float32) -> tuple[Array, int]:
+    keys = np.empty(len(objects), np.float32)
+    for i in range(len(objects)):
+        keys[i] = -objects[i].weight
+    order = np.argsort(keys, kind="mergesort")
+    for place in range(len(order)):
+        if objects[order[place]].match >= min_match:
+            return order, place
+    return order, -1
+
+
 def ranking(objects: Array, min_match: float) -> tuple[Array, int]:
     """Return the rows by falling weight, and the winner's place among them or -1."""
-    order = np.argsort(-objects["weight"], kind="stable")
-    matching = np.flatnonzero(objects["match"][order] >= min_match)
-    return order, int(matching[0]) if len(matching) else -1
+    return _ranking(objects, np.float32(min_match))
 
 
 def priority_map(objects: Array, task: Criteria, config: TvaConfig) -> tuple[Array, int]:

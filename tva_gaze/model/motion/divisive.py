@@ -9,6 +9,7 @@ from ...core.jit import kernel
 from ..config import MotionConfig
 from ..records import Array
 from .artefacts import artefact_energy
+from .halving import halve
 from .salience import Salience
 from .window import Doubt
 
@@ -67,11 +68,11 @@ def divisive_salience(
 ) -> Salience:
     """Combine the pooled `band_energy` of each band, finest first; `planes` are the frame's."""
     intensity, *colours = planes
-    contours = [cv2.pyrDown(_gradient2(intensity))]
-    contours += [coarser := cv2.pyrDown(contours[0]), cv2.pyrDown(coarser)]
+    contours = [halve(_gradient2(intensity)[None])]
+    contours += [coarser := halve(contours[0]), halve(coarser)]
     raw = flow = np.empty(0, np.float32)
     for band, (across, upward, total) in reversed(list(enumerate(bands))):
-        artefacts = artefact_energy(contours[band], intensity, doubt, band)
+        artefacts = artefact_energy(contours[band][0], intensity, doubt, band)
         constant = config.noise_grey**2 + CROWDING * cv2.mean(total)[0]
         vector, length = pooled_opponency(across, upward, total, artefacts, constant)
         length *= config.band_shares[band]
@@ -79,5 +80,5 @@ def divisive_salience(
         raw = length + cv2.pyrUp(raw) if raw.size else length
         flow = vector + cv2.pyrUp(flow) if flow.size else vector
     raw = cv2.GaussianBlur(raw, (7, 7), _POOLING_PX)
-    weight = contour_weight(sum(map(_gradient2, colours), contours[0]), config.contour_share)
+    weight = contour_weight(sum(map(_gradient2, colours), contours[0][0]), config.contour_share)
     return Salience(raw, raw * weight, flow, bands[0][2], bands[-1][2])

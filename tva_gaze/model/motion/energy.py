@@ -6,12 +6,12 @@ temporal and a spatial factor. Its mirror image, pi - theta, needs the same four
 
 import math
 
-import cv2
 import numpy as np
 
 from ...core.jit import kernel
 from ..config import MotionConfig
 from ..records import Array
+from .halving import halve
 
 BANDS = 3
 ANGLES = (math.pi / 6, math.pi / 3)
@@ -137,8 +137,9 @@ def band_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
 
 def pooled_energy(windows: list[Array], in_time: Array, in_space: Array) -> list[Array]:
     """Ours: return the two differences of `band_energy` and the sum of all, at half resolution."""
-    across, upward, horizontal, vertical = band_energy(windows, in_time, in_space)
-    return [cv2.pyrDown(plane) for plane in (across, upward, horizontal + vertical)]
+    energy = band_energy(windows, in_time, in_space)
+    energy[2] += energy[3]
+    return list(halve(energy[:3]))
 
 
 def oriented_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:

@@ -15,6 +15,7 @@ from ..pyramid import Pyramid, level_origin, level_size
 from ..records import RECORD, Array
 from .divisive import divisive_salience
 from .energy import oriented_energy, pooled_energy, spatial_taps, temporal_taps
+from .halving import halve
 from .salience import Salience, salience
 from .saliency_map import saliency_map
 from .segmentation import Grid, segment
@@ -23,7 +24,6 @@ from .window import Doubt, Window
 _MIN_WIDTH_PX = 96
 _MAX_PIXELS = 640 * 480
 _RED_GAIN, _BLUE_GAIN = np.float32(0.5), np.float32(0.35)  # less green, on intensity's scale
-_BINOMIAL = np.array([1, 4, 6, 4, 1], np.float32) / 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +55,14 @@ def _fit(image: Array, size: tuple[int, int]) -> Array:
 
 
 @kernel
-def _colour_differences(bgr: Array) -> tuple[Array, Array]:
-    flat, shape = bgr.reshape(-1), bgr.shape[:2]
-    red, blue = np.empty(len(flat) // 3, np.float32), np.empty(len(flat) // 3, np.float32)
+def _colour_differences(bgr: Array) -> Array:
+    flat, planes = bgr.reshape(-1), np.empty((2, *bgr.shape[:2]), np.float32)
+    red, blue = planes[0].reshape(-1), planes[1].reshape(-1)
     for i in range(len(red)):
         green = np.float32(flat[3 * i + 1])
         red[i] = _RED_GAIN * (np.float32(flat[3 * i + 2]) - green)
         blue[i] = _BLUE_GAIN * (np.float32(flat[3 * i]) - green)
-    return red.reshape(shape), blue.reshape(shape)
-
-
-def _halve(window: Array) -> Array:
-    frames, height, width = window.shape
-    half = np.empty((frames, height // 2, width // 2), np.float32)
-    for source, target in zip(window, half, strict=True):
-        cv2.pyrDown(source, target)
-    return half
+    return planes
 
 
 class MotionPathway:
@@ -103,16 +95,15 @@ class MotionPathway:
 
     def _planes(self, pyramid: Pyramid) -> list[Array]:
         grey = _fit(cv2.cvtColor(pyramid[self._level], cv2.COLOR_BGR2GRAY), self._fine_size)
-        planes = [grey]
-        if self._config.colour:
-            planes += _colour_differences(frozen(_fit(pyramid[self._level + 1], self._size)))
-        return [cv2.sepFilter2D(plane, cv2.CV_32F, _BINOMIAL, _BINOMIAL) for plane in planes]
+        if not self._config.colour:
+            return [grey[None]]
+        return [grey[None], _colour_differences(frozen(_fit(pyramid[self._level + 1], self._size)))]
 
     def _salience(self, stacks: list[Array], described: int, doubt: Doubt) -> Salience:
         config, (fine, *colours) = self._config, stacks
-        middle = _halve(fine)
+        middle = halve(fine)
         bands = zip(
-            ([fine], [middle, *colours], [_halve(middle)]),
+            ([fine], [middle, *colours], [halve(middle)]),
             _taps(config, len(fine), described),
             strict=True,
         )

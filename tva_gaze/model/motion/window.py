@@ -3,20 +3,24 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..camera import Camera
 from ..config import MotionConfig
 from ..records import ODD_STAMP_S, Array
 from .egomotion import IDENTITY, EgoMotion
+from .halving import halve
 from .warping import MESH_PX, expose, warp
 
 FRAME_S = 1 / 30
 MAX_GAP_S = 0.45
 """A longer gap between frames, or a long step back in time, starts the window afresh."""
 _MAX_BUFFER = 512
+_BINOMIAL = np.array([1, 4, 6, 4, 1], np.float32) / 16
 _LEAST_STEP_S = 0.8 * FRAME_S  # between frames in the window: a 30 Hz camera's stamps jitter
 
 
@@ -24,14 +28,20 @@ _LEAST_STEP_S = 0.8 * FRAME_S  # between frames in the window: a 30 Hz camera's 
 class Sample:
     """One buffered frame, and how the newest frame relates to it."""
 
-    fine: list[Array]
-    """Intensity, then any colour differences at half its resolution: blurred, not yet thinned."""
+    sharp: list[Array]
+    """(1, h, w) intensity, then any (2, h / 2, w / 2) colour differences."""
     planes: list[Array]
-    """Every second point of those. Warping from `fine` avoids aliasing, which looks like motion."""
+    """Each of those, blurred and thinned to every second point."""
     stamp_s: float
     pose: Array | None
     homography: Array
     gain: float = 1.0
+
+    @cached_property
+    def fine(self) -> list[Array]:
+        """Return `planes` not yet thinned: warping those would alias, which looks like motion."""
+        sharp = [plane for stack in self.sharp for plane in stack]
+        return [cv2.sepFilter2D(plane, cv2.CV_32F, _BINOMIAL, _BINOMIAL) for plane in sharp]
 
 
 class Doubt(NamedTuple):
@@ -61,14 +71,14 @@ class Window:
         self._samples.clear()
         self._last_motion = IDENTITY
 
-    def push(self, fine: list[Array], stamp_s: float, pose: Array | None) -> Array | None:
+    def push(self, sharp: list[Array], stamp_s: float, pose: Array | None) -> Array | None:
         """Add a frame; return the camera's turn since the last one, if the images show it."""
         if len(self._samples) > 1 and -ODD_STAMP_S < stamp_s - self._samples[-1].stamp_s < 0:
             last_s = self._samples[-1].stamp_s
             stamp_s = last_s + 0.9 * (last_s - self._samples[-2].stamp_s)
         if self._samples and not 0 <= stamp_s - self._samples[-1].stamp_s <= MAX_GAP_S:
             self.clear()
-        planes = [plane[::2, ::2].copy() for plane in fine]
+        planes = [plane for stack in sharp for plane in halve(stack)]
         turn = None
         if self._samples and self._config.stabilise:
             last = self._samples[-1]
@@ -87,7 +97,7 @@ class Window:
                 sample.gain *= gain
                 if homography is not IDENTITY:
                     sample.homography = sample.homography @ homography
-        self._samples.append(Sample(fine, planes, stamp_s, pose, IDENTITY))
+        self._samples.append(Sample(sharp, planes, stamp_s, pose, IDENTITY))
         return turn
 
     def select(self) -> tuple[list[Sample], int, int]:

@@ -9,6 +9,7 @@ from ..records import Array
 from .rings import SIGMA_CYCLES, Rings
 
 TAPS = 5
+_LANES = 16  # a row of a window is 15 bytes, which one vector register holds
 _MAX_SIGMA_PX = 1.25  # the widest Gaussian that five taps hold
 _MIN_SIGMA_PX = 0.4  # narrower fields would fall between pixels
 
@@ -20,20 +21,22 @@ def gaussian_fields(image: Array, cells: Array, corners: Array, taps: Array, bgr
     `image` is (h, w, 3) uint8. For each of `cells`, `corners` has its window's left and top,
     and `taps` (2, TAPS) weights along x and y, each summing to one.
     """
-    flat = image.reshape(-1)
-    stride = np.uint64(3 * image.shape[1])
+    flat, stride = image.reshape(-1), np.uint64(3 * image.shape[1])
+    columns, last = np.empty(_LANES, np.float32), len(flat) - (TAPS - 1) * np.int64(stride) - _LANES
     for i in range(len(cells)):
-        start = np.uint64(corners[i, 1]) * stride + np.uint64(3 * corners[i, 0])
-        blue = green = red = np.float32(0.5)
-        for y in range(TAPS):
+        corner = corners[i, 1] * np.int64(stride) + 3 * corners[i, 0]
+        start = min(corner, last)  # the spare lane must not lie past the image's end
+        down = taps[i, 1, 0], taps[i, 1, 1], taps[i, 1, 2], taps[i, 1, 3], taps[i, 1, 4]
+        for lane in range(_LANES):
+            total = np.float32(0)
+            for y in range(TAPS):
+                total += down[y] * np.float32(flat[np.uint64(start + y * np.int64(stride) + lane)])
+            columns[lane] = total
+        for c in range(3):
+            total = np.float32(0.5)
             for x in range(TAPS):
-                at = start + np.uint64(y) * stride + np.uint64(3 * x)
-                weight = taps[i, 0, x] * taps[i, 1, y]
-                blue += weight * np.float32(flat[at])
-                green += weight * np.float32(flat[at + np.uint64(1)])
-                red += weight * np.float32(flat[at + np.uint64(2)])
-        cell = cells[i]
-        bgr[cell, 0], bgr[cell, 1], bgr[cell, 2] = blue, green, red
+                total += taps[i, 0, x] * columns[np.uint64(corner - start + 3 * x + c)]
+            bgr[cells[i], c] = total
 
 
 class GaussianFields:
@@ -48,7 +51,7 @@ class GaussianFields:
         while len(waiting):
             variance = (sigma_px[waiting] / 2**level) ** 2 - level_variance(level)
             fits = variance.mean(axis=1) <= _MAX_SIGMA_PX**2
-            fits |= min(level_size(camera, level + 1)) < TAPS
+            fits |= min(level_size(camera, level + 1)) <= TAPS
             cells, waiting = waiting[fits], waiting[~fits]
             centres = to_level(rings.pixels[cells], level)
             last = np.subtract(level_size(camera, level), TAPS)
