@@ -13,7 +13,7 @@ from tva_gaze.model.pyramid import Pyramid, block_means
 from tva_gaze.model.records import RECORD
 from tva_gaze.model.static.colour import opponent_colour
 from tva_gaze.model.static.mosaic import build_mosaic
-from tva_gaze.model.static.orientation import GaborFields
+from tva_gaze.model.static.orientation import GaborFields, grey_window
 from tva_gaze.model.static.retina import GaussianFields, gaussian_fields
 from tva_gaze.model.static.rings import place_rings
 from tva_gaze.model.tva import priority_map
@@ -100,6 +100,15 @@ def test_a_field_in_the_last_corner_reads_its_own_pixels():
     taps, bgr = np.full((1, 2, 5), 0.2, np.float32), np.empty((1, 3), np.uint8)
     gaussian_fields(frozen(image), np.arange(1), np.array([[2, 1]], np.int32), taps, bgr)
     assert bgr[0] == pytest.approx(image[1:, 2:].mean(axis=(0, 1)), abs=0.51)
+
+
+@pytest.mark.parametrize(("left", "top"), [(-6, -6), (3, 2), (14, 9)])
+def test_a_grey_window_repeats_the_border(left, top):
+    image = np.random.default_rng(0).integers(0, 256, (15, 20, 3), np.uint8)
+    literal = np.pad(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 6, "edge")[top + 6 :, left + 6 :]
+    assert grey_window(frozen(image), left, top, 12, 12) == pytest.approx(
+        literal[:12, :12], abs=0.6
+    )
 
 
 def test_colour_space():

@@ -209,6 +209,13 @@ def test_a_faint_mover_must_exceed_the_noise_and_the_least_energy():
     assert seen(render, min_energy=0.9).winner is None
 
 
+def test_only_the_papers_normalisation_makes_movers_out_of_noise():
+    def count(normalisation):
+        return len(dynamic(seen(lambda _: blank(), normalisation=normalisation, min_energy=0.01)))
+
+    assert count("iterated") > count("divisive") == 0
+
+
 def test_contours_and_the_lead_undo_the_windows_trail():
     def lag_px(**values):
         movers = seen(mover(leaves(), RED, 30, 0, place(0, 0)), **values).motion.objects

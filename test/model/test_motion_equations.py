@@ -102,7 +102,7 @@ def test_the_divisive_opponency_is_its_equation(velocity):
     right, up, total = map(cv2.pyrDown, (*(forward - backward), (forward + backward).sum(axis=0)))
     literal = np.hypot(right, up) / (total + 1 + 8 * total.mean())
     bands = [pooled_energy([window], temporal_taps(config, ages, 1), spatial_taps(config))]
-    bands += [[np.zeros((side, side), np.float32)] * 3 for side in (12, 6)]
+    bands += [np.zeros((3, side, side), np.float32) for side in (12, 6)]
     maps = divisive_salience(bands, [np.zeros((48, 48), np.float32)], Doubt(0.0, 0.0), config)
     assert maps.raw == pytest.approx(ndimage.gaussian_filter(literal, 1.2, truncate=2.5), abs=0.005)
     assert maps.magnitude == pytest.approx(0.05 * maps.raw, abs=1e-4)  # a frame without contours
@@ -202,6 +202,12 @@ def test_the_papers_clusters_are_those_of_mean_shift(radius):
     found = segment(maps, GRID, PAPER.updated({"mean_shift_deg": radius}))
     assert len(clusters) >= 3
     assert sorted(found[["x", "y"]].tolist()) == pytest.approx(np.array(centres), abs=1e-3)
+
+
+def test_a_mean_shift_window_as_wide_as_their_gap_joins_two_peaks():
+    maps = blobs((20, 15, 1, 0), (30, 15, 1, 0))
+    narrow, wide = (segment(maps, GRID, PAPER.updated({"mean_shift_deg": r})) for r in (4.5, 10))
+    assert len(narrow) > len(wide) == 1
 
 
 def test_the_default_threshold_is_a_share_of_each_peak():

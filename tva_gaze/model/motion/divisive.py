@@ -24,21 +24,29 @@ _PHASE_WEIGHTS = (0.1, 0.4, 1.0)  # of the bands: a faint, slow mover's directio
 
 @kernel
 def pooled_opponency(
-    across: Array, upward: Array, total: Array, artefacts: Array, constant: float
+    energy: Array, artefacts: Array, noise: float, phase_weight: float, length_weight: float
 ) -> tuple[Array, Array]:
     """Return a band's (h, w, 2) vectors (R - L, U - D) / (total + constant), and their lengths.
 
+    The constant is the noise's energy and a multiple of the mean. Each result has its weight.
     One denominator for both planes keeps the phase from being drawn to the diagonals. The share
     of the energy that `artefacts` could have made does not count.
     """
-    vector, length = np.empty((*total.shape, 2), np.float32), np.empty_like(total)
-    for y in range(total.shape[0]):
-        for x in range(total.shape[1]):
-            trusted = max(np.float32(1) - artefacts[y, x] / (total[y, x] + _TINY), np.float32(0))
-            scale = trusted / (total[y, x] + np.float32(constant))
-            h, v = across[y, x] * scale, upward[y, x] * scale
-            vector[y, x, 0], vector[y, x, 1], length[y, x] = h, v, math.sqrt(h * h + v * v)
-    return vector, length
+    across, upward, total = energy[0].ravel(), energy[1].ravel(), energy[2].ravel()
+    vector, length = np.empty((len(total), 2), np.float32), np.empty_like(total)
+    explained, constant = artefacts.ravel(), np.float32(0)
+    for i in range(len(total)):
+        constant += total[i]
+    constant = np.float32(noise * noise + CROWDING * constant / len(total))
+    for i in range(len(total)):
+        trusted = max(np.float32(1) - explained[i] / (total[i] + _TINY), np.float32(0))
+        h, v = (
+            across[i] * trusted / (total[i] + constant),
+            upward[i] * trusted / (total[i] + constant),
+        )
+        vector[i, 0], vector[i, 1] = np.float32(phase_weight) * h, np.float32(phase_weight) * v
+        length[i] = np.float32(length_weight) * math.sqrt(h * h + v * v)
+    return vector.reshape((*artefacts.shape, 2)), length.reshape(artefacts.shape)
 
 
 @kernel
@@ -64,19 +72,17 @@ def contour_weight(contours: Array, share: float) -> Array:
 
 
 def divisive_salience(
-    bands: list[list[Array]], planes: list[Array], doubt: Doubt, config: MotionConfig
+    bands: list[Array], planes: list[Array], doubt: Doubt, config: MotionConfig
 ) -> Salience:
-    """Combine the pooled `band_energy` of each band, finest first; `planes` are the frame's."""
+    """Combine the `pooled_energy` of each band, finest first; `planes` are the frame's."""
     intensity, *colours = planes
     contours = [halve(_gradient2(intensity)[None])]
     contours += [coarser := halve(contours[0]), halve(coarser)]
     raw = flow = np.empty(0, np.float32)
-    for band, (across, upward, total) in reversed(list(enumerate(bands))):
+    for band, share in reversed(list(enumerate(config.band_shares))):
         artefacts = artefact_energy(contours[band][0], intensity, doubt, band)
-        constant = config.noise_grey**2 + CROWDING * cv2.mean(total)[0]
-        vector, length = pooled_opponency(across, upward, total, artefacts, constant)
-        length *= config.band_shares[band]
-        vector *= _PHASE_WEIGHTS[band]
+        weights = _PHASE_WEIGHTS[band], share
+        vector, length = pooled_opponency(bands[band], artefacts, config.noise_grey, *weights)
         raw = length + cv2.pyrUp(raw) if raw.size else length
         flow = vector + cv2.pyrUp(flow) if flow.size else vector
     raw = cv2.GaussianBlur(raw, (7, 7), _POOLING_PX)

@@ -135,11 +135,11 @@ def band_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
     return energy
 
 
-def pooled_energy(windows: list[Array], in_time: Array, in_space: Array) -> list[Array]:
+def pooled_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:
     """Ours: return the two differences of `band_energy` and the sum of all, at half resolution."""
     energy = band_energy(windows, in_time, in_space)
     energy[2] += energy[3]
-    return list(halve(energy[:3]))
+    return halve(energy[:3])
 
 
 def oriented_energy(windows: list[Array], in_time: Array, in_space: Array) -> Array:

@@ -19,9 +19,10 @@ from .warping import MESH_PX, expose, warp
 FRAME_S = 1 / 30
 MAX_GAP_S = 0.45
 """A longer gap between frames, or a long step back in time, starts the window afresh."""
-_MAX_BUFFER = 512
+_MAX_BUFFER = 512  # frames: bounds the memory when stamps stand still
 _BINOMIAL = np.array([1, 4, 6, 4, 1], np.float32) / 16
 _LEAST_STEP_S = 0.8 * FRAME_S  # between frames in the window: a 30 Hz camera's stamps jitter
+_SLIPPED_STEP = 0.9  # of the last step: a stamp that slips back is put just before where it is due
 
 
 @dataclass(eq=False)
@@ -75,7 +76,7 @@ class Window:
         """Add a frame; return the camera's turn since the last one, if the images show it."""
         if len(self._samples) > 1 and -ODD_STAMP_S < stamp_s - self._samples[-1].stamp_s < 0:
             last_s = self._samples[-1].stamp_s
-            stamp_s = last_s + 0.9 * (last_s - self._samples[-2].stamp_s)
+            stamp_s = last_s + _SLIPPED_STEP * (last_s - self._samples[-2].stamp_s)
         if self._samples and not 0 <= stamp_s - self._samples[-1].stamp_s <= MAX_GAP_S:
             self.clear()
         planes = [plane for stack in sharp for plane in halve(stack)]

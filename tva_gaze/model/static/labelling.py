@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.jit import Index, kernel
 from ..records import Array
+from .mosaic import PARENTS
 
 UNLABELLED = -1
 _SLOPE = 0.1  # of d_max squared: the product of the steps before and after a cell on a border
@@ -92,16 +93,16 @@ def label_downwards(
 
     A label is the node that seeded the region.
     """
-    for node in range(len(colours) - 1, -1, -1):
-        if valid[node]:
-            best, least = node, d_max * d_max
-            for i in range(parents.shape[1]):
-                seed = labels[parents[node, i]]
-                if seed != UNLABELLED and seed != best:
-                    distance = distance2(colours, node, colours, np.uint32(seed))
-                    if distance < least:
-                        best, least = seed, distance
-            labels[node] = best
+    for step in range(len(colours)):
+        node = np.uint32(len(colours) - 1 - step)
+        best, least = node, np.float32(d_max * d_max)
+        for i in range(PARENTS):  # without branches, which could not be predicted
+            label = labels[parents[node, i]]
+            seed = np.uint32(max(label, 0))
+            distance = distance2(colours, node, colours, seed)
+            nearer = (distance < least) & (label != UNLABELLED)
+            best, least = seed if nearer else best, distance if nearer else least
+        labels[node] = best if valid[node] else UNLABELLED
 
 
 @kernel
@@ -119,16 +120,15 @@ def label_slopes(colours: Array, opposite: Array, labels: Array) -> None:
     for _ in range(3):
         remaining = np.uint32(0)
         for cell in waiting[:count]:
+            lowest, best = np.uint32(UNLABELLED), np.int32(UNLABELLED)  # the last, if unsigned
             for side in range(4):
                 near = opposite[cell, side]
                 seen[side], seen[4 + side] = labels[near], labels[opposite[near, side]]
-            best, several = np.int32(UNLABELLED), False
-            for i in range(8):
-                best = max(best, seen[i])
-            for i in range(8):
-                several |= (seen[i] != best) & (seen[i] != UNLABELLED)
+                lowest = min(lowest, np.uint32(seen[side]), np.uint32(seen[4 + side]))
+                best = max(best, seen[side], seen[4 + side])
+            several = np.int32(lowest) != best
             if several:
-                highest, least = best, np.inf
+                highest, least = best, np.float32(np.inf)
                 for i in range(8):  # without branches, which could not be predicted
                     label = highest if seen[i] == UNLABELLED else seen[i]
                     distance = distance2(colours, cell, colours, np.uint32(label))

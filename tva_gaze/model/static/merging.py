@@ -27,12 +27,12 @@ def connect(labels: Array, edges: Array, regions: Array) -> tuple[int, Array]:
         alike = labels[edges[i, 0]] == labels[edges[i, 1]]
         ordered[inner] = ordered[outer] = i
         inner, outer = np.uint32(inner + alike), np.uint32(outer - (not alike))
+    for edge in ordered[:inner]:  # one lower neighbour each joins most cells, without a branch
+        regions[edges[edge, 1]] = regions[edges[edge, 0]]
     for edge in ordered[:inner]:
-        one, other = edges[edge, 0], edges[edge, 1]
-        if regions[other] == other:
-            regions[other] = regions[one]
-        elif regions[one] != regions[other]:
-            unite(regions, np.int32(one), np.int32(other))
+        one, other = regions[edges[edge, 0]], regions[edges[edge, 1]]
+        if one != other:
+            unite(regions, one, other)
     return number_sets(regions), ordered[inner:]
 
 

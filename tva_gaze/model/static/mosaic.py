@@ -13,7 +13,7 @@ from .rings import SPACING_CYCLES, Rings, place_rings
 
 _MIN_CELLS = 5
 _TOP_CELLS = 100
-_PARENTS = 3
+PARENTS = 3
 
 
 class Mosaic(NamedTuple):
@@ -53,12 +53,12 @@ def _parents(camera: Camera, layer: int, k: float) -> Array:
     while len(level) > _TOP_CELLS:
         layer -= 1
         above = place_rings(camera, layer, k)
-        if len(above) < _PARENTS:
+        if len(above) < PARENTS:
             break
         start += len(level)
-        tables.append(cKDTree(above.place_deg).query(level.place_deg, _PARENTS)[1] + start)
+        tables.append(cKDTree(above.place_deg).query(level.place_deg, PARENTS)[1] + start)
         level = above
-    tables.append(np.repeat(start + np.arange(len(level))[:, None], _PARENTS, axis=1))
+    tables.append(np.repeat(start + np.arange(len(level))[:, None], PARENTS, axis=1))
     return np.concatenate(tables)
 
 

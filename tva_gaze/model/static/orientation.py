@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -17,6 +16,7 @@ SIDE = 12
 _MIN_PERIOD_PX = 2.7
 _STEPS_PER_OCTAVE = 8
 _DOUBLED = np.array([f(2 * np.radians(ANGLES_DEG)) for f in (np.cos, np.sin)], np.float32)
+_LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 _BLANK_GREY_LEVELS = 4.0  # a summed amplitude this small is noise, not texture
 
 
@@ -32,6 +32,21 @@ def gabor_bank(period_px: float) -> Array:
     wave = np.exp(2j * np.pi / period_px * (right * np.sin(angles) + down * np.cos(angles)))
     pairs = 2 * envelope * (wave - (wave @ envelope)[:, None])
     return np.stack([pairs.real, pairs.imag], axis=1).reshape(-1, SIDE * SIDE)
+
+
+@kernel
+def grey_window(bgr: Array, left: int, top: int, width: int, height: int) -> Array:
+    """Return the luma of a part of an image. Beyond the image, its border repeats."""
+    grey, rows = np.empty((height, width), np.float32), bgr.reshape(len(bgr), -1)
+    start, stop = max(-left, 0), min(bgr.shape[1] - left, width)
+    for y in range(height):
+        source, row = rows[min(max(top + y, 0), len(bgr) - 1), 3 * (left + start) :], grey[y]
+        inside = row[start:stop]
+        for x in range(len(inside)):
+            blue, green, red = source[3 * x], source[3 * x + 1], source[3 * x + 2]
+            inside[x] = _LUMA[0] * blue + _LUMA[1] * green + _LUMA[2] * red
+        row[:start], row[stop:] = inside[0], inside[-1]
+    return grey
 
 
 @kernel
@@ -107,24 +122,20 @@ class GaborFields:
         self._groups = []
         for level in np.unique(levels).astype(int).tolist():
             index = np.flatnonzero(levels == level)
-            corners = np.rint(to_level(pixels[index], level) - (SIDE - 1) / 2) + SIDE // 2
-            corners = np.clip(corners, 0, level_size(camera, level))
-            fields = np.column_stack([index, corners, steps[index]]).astype(np.int32)
+            corners = np.rint(to_level(pixels[index], level) - (SIDE - 1) / 2).astype(int)
+            corners = np.clip(corners + SIDE // 2, 0, level_size(camera, level)) - SIDE // 2
             # Only the part of the level that these fields read is converted to grey.
-            low = np.maximum(corners.min(axis=0).astype(int) - SIDE // 2, 0)
-            high = corners.max(axis=0).astype(int) + SIDE // 2
-            fields[:, 1:3] -= low.astype(np.int32)
+            low, high = corners.min(axis=0), corners.max(axis=0) + SIDE
+            window = *low.tolist(), *(high - low).tolist()
+            fields = np.column_stack([index, corners - low, steps[index]]).astype(np.int32)
             gain = np.exp(2 * np.pi**2 * level_variance(level) / periods**2)[:, None, None]
-            window = np.s_[low[1] : high[1], low[0] : high[0]]
             self._groups.append((level, window, fields, (banks * gain).astype(np.float32)))
 
     def amplitudes(self, pyramid: Pyramid, needed: Array) -> Array:
         """Return (fields, 5) amplitudes in grey levels; zero where not `needed`."""
         amplitudes = np.zeros((self._count, len(ANGLES_DEG)), np.float32)
         for level, window, fields, banks in self._groups:
-            grey = cv2.cvtColor(pyramid[level][window], cv2.COLOR_BGR2GRAY)
-            grey = cv2.copyMakeBorder(grey, *[SIDE // 2] * 4, cv2.BORDER_REPLICATE)
-            gabor_fields(grey.astype(np.float32), fields, banks, needed, amplitudes)
+            gabor_fields(grey_window(pyramid[level], *window), fields, banks, needed, amplitudes)
         return amplitudes
 
     def __call__(self, pyramid: Pyramid, wanted: Array) -> Array:
