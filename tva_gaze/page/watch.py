@@ -1,80 +1,96 @@
-"""What the live page shows. It subscribes to images and arrays only while a browser asks."""
+"""The live page's picture. It subscribes to images and arrays only while a browser asks."""
 
 import base64
 import time
 from collections import deque
-from dataclasses import asdict
-from functools import lru_cache
-from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from .. import msg
 from ..media.overlay import canvas, draw_retina
-from ..model import InputError, Task
-from ..model.tasks.explanation import explain
-from ..ros.base import LATCHED, GazeNode
+from ..model import InputError
+from ..model.records import Array
+from ..model.tasks.labels import Labels
+from ..ros.base import GazeNode
 from ..ros.fast_path import Inbox
 from ..ros.feed import CameraFeed, Shot
 from ..ros.messages import read_saccade
 from ..ros.stages import receive
 from ..ros.wire import Header, Stage
+from .figures import Figures
 
+_RANKED = "priority_map"
 STAGES = {
-    "priority": "priority_map",
+    "priority": _RANKED,
     "retina": "static_proto_objects",
     "static": "static_proto_objects",
     "dynamic": "dynamic_proto_objects",
     "fused": "proto_objects",
 }
+_REMARKS = {"target": msg.Target, "labels": msg.Labels}
+"""The small topics that have a priority map's header."""
 _WATCHED_S = 3.0
-_KEPT = 16
+_STALE_S = 1.3  # three frames of the slowest camera
+_SKEW_S = 0.15  # the pathways may skip different frames
+_KEPT, _KEPT_SERVED = 16, 512
 _WIDTH = 800
-_MAX_DRAWN = 150
-_DRAWN = ["id", "x", "y", "major", "minor", "axis", "weight", "dynamic"]
+_MAX_DRAWN = 400
+_DRAWN = ["id", "x", "y", "major", "minor", "axis", "weight", "energy", "direction", "dynamic"]
 
 
-def _why(ranked: Stage, selected_id: int, task: Task) -> dict[str, Any]:
-    """Explain the selected object; without one, the winner or else the heaviest."""
-    objects, winner = ranked.objects, ranked.winner_index
-    index = int(next(iter(np.flatnonzero(objects["id"] == selected_id)), max(winner, 0)))
-    verdict, reasons = explain(objects, index, winner, task)
-    return {"id": int(objects["id"][index]), "verdict": verdict, "reasons": [*map(asdict, reasons)]}
+class Served(NamedTuple):
+    """A frame that a browser was given."""
+
+    ranked: Stage
+    labels: Labels
+
+
+def _rows(objects: Array) -> list[dict[str, float]]:
+    rows = objects[_DRAWN][:_MAX_DRAWN].tolist()
+    return [{name: round(v, 2) for name, v in zip(_DRAWN, row, strict=True)} for row in rows]
+
+
+def _labels(ranked: Stage, message: Any) -> Labels:
+    labels = Labels.none(len(ranked.objects))
+    named = zip(message.ids, message.labels, message.scores, strict=True) if message else ()
+    for number, name, score in named:
+        rows = (ranked.objects["id"] == number) & (number > 0)
+        labels.names[rows], labels.scores[rows] = name, score
+    return labels
+
+
+def _target(message: Any) -> dict[str, Any]:
+    box = [getattr(message.box, name) for name in ("x", "y", "width", "height")]
+    plain = {name: getattr(message, name) for name in ("id", "state", "coasting", "label")}
+    return {**plain, "box": box if any(box) else None}
 
 
 class Watch:
-    """Gathers in the node's thread. `frame` and `served` read copies, from the server's threads."""
+    """Gathers in the node's thread. The public methods read copies, from the server's threads."""
 
     def __init__(self, node: GazeNode) -> None:
         self._node = node
-        self._status: Any = None
-        self._head: Any = None
-        self._task = lru_cache(maxsize=1)(Task.from_text)
         self._asked_s: dict[str, float] = {}
+        self._rested_s = time.monotonic()
         self._open: dict[str, Inbox | None] = {}
-        self._arrays = {topic: deque[Stage](maxlen=_KEPT) for topic in STAGES.values()}
-        self._shots: deque[Shot] = deque(maxlen=_KEPT)
-        self._served: deque[tuple[int, Stage, Stage]] = deque(maxlen=_KEPT)
-        self._serials = count(1)
+        self._kept = {topic: deque[Any](maxlen=_KEPT) for topic in (*STAGES.values(), *_REMARKS)}
+        self._shots: deque[tuple[float, Shot]] = deque(maxlen=_KEPT)
+        self._served: deque[Served] = deque(maxlen=_KEPT_SERVED)
         self._trace: deque[list[float]] = deque(maxlen=600)
         self._goals: deque[list[float]] = deque(maxlen=600)
-        self._timing: deque[tuple[float, float]] = deque(maxlen=60)
+        self._figures = Figures()
         self._feed = CameraFeed(node, active=False)
-        self._feed.listeners.append(self._shots.append)
-        node.create_subscription(
-            msg.Status, "status", lambda m: setattr(self, "_status", m), LATCHED
-        )
-        node.create_subscription(
-            msg.HeadState, "head_state", lambda m: setattr(self, "_head", m), LATCHED
-        )
+        self._feed.listeners.append(self._on_shot)
         node.every(0.2, self._follow_demand)
 
     def _subscribe(self, topic: str) -> Inbox | None:
         if topic == "saccade":
             return self._node.listen(msg.Saccade, topic, 5, self._on_saccade)
-        keep = self._on_priority if topic == "priority_map" else self._arrays[topic].append
+        if topic in _REMARKS:
+            return self._node.listen(_REMARKS[topic], topic, 5, self._kept[topic].append)
+        keep = self._on_ranked if topic == _RANKED else self._kept[topic].append
         return receive(self._node, topic, keep)
 
     def _follow_demand(self) -> None:
@@ -82,15 +98,20 @@ class Watch:
         wanted = {topic for topic, asked_s in list(self._asked_s.items()) if asked_s > since_s}
         for topic in self._open.keys() - wanted:
             self._node.ignore(self._open.pop(topic))
-            self._arrays.get(topic, self._goals).clear()
+            self._kept.get(topic, self._goals).clear()
         for topic in wanted - self._open.keys():
             self._open[topic] = self._subscribe(topic)
         self._feed.active = bool(wanted)
+        self._rested_s = self._rested_s if wanted else time.monotonic()
 
-    def _on_priority(self, stage: Stage) -> None:
-        self._arrays["priority_map"].append(stage)
+    def _on_shot(self, shot: Shot) -> None:
+        self._shots.append((time.monotonic(), shot))
+        self._figures.add_picture(shot.stamp_s, self._feed.clock.frames)
+
+    def _on_ranked(self, stage: Stage) -> None:
+        self._kept[_RANKED].append(stage)
         view = stage.view
-        self._timing.append((view.stamp_s, self._node.now_s() - view.stamp_s))
+        self._figures.add_ranked(view.stamp_s, self._node.now_s())
         if view.angles is not None:
             self._trace.append([view.stamp_s, *np.degrees(view.angles).round(2).tolist()])
 
@@ -98,65 +119,79 @@ class Watch:
         if goal := read_saccade(message)[0]:
             self._goals.append([goal.stamp_s, *np.degrees(goal.angles).round(2).tolist()])
 
-    def _array(self, stage_name: str, header: Header) -> Stage | None:
-        arrays = list(self._arrays[STAGES[stage_name]])
-        return next((stage for stage in reversed(arrays) if stage.header == header), None)
+    def _remark(self, topic: str, header: Header) -> Any:
+        stamp = header.message().stamp
+        return next((m for m in list(self._kept[topic])[::-1] if m.header.stamp == stamp), None)
 
-    def _figures(self) -> dict[str, float]:
-        timing = list(self._timing)
-        if len(timing) < 5:
-            return {}
-        steps, period_s = np.diff([stamp_s for stamp_s, _ in timing]), self._feed.clock.period_s
-        steps = steps[(steps > 0) & (steps < _WATCHED_S)]
-        lost = np.maximum(np.rint(steps / period_s) - 1, 0).sum() if period_s else 0
-        return {
-            "rate": len(steps) / max(steps.sum(), 1e-3),
-            "latency": 1000 * np.median([delay_s for _, delay_s in timing]),
-            "lost": lost / max(lost + len(steps), 1),
-        }
+    def _newest(self) -> tuple[float, Shot, Stage] | None:
+        """Return the age, the image and the priority map of the newest whole frame, if fresh."""
+        maps = {stage.header: stage for stage in list(self._kept[_RANKED])}
+        whole = [
+            (age_s, shot, maps[shot.header])
+            for came_s, shot in list(self._shots)[::-1]
+            if (age_s := time.monotonic() - came_s) < _STALE_S and shot.header in maps
+        ]
+        # The target comes just after its map.
+        marked = (frame for frame in whole if self._remark("target", frame[1].header))
+        return next(marked, whole[0] if whole else None)
 
-    def _picture(self, stage_name: str, selected_id: int, task: Task | None) -> dict[str, Any]:
-        """Describe the newest image whose arrays have all come."""
-        for shot in reversed(list(self._shots)):
-            ranked, static = (self._array(name, shot.header) for name in ("priority", "static"))
-            if ranked and static and (shown := self._array(stage_name, shot.header)):
-                break
-        else:
-            return {}
-        camera, picture = ranked.view.camera, canvas(shot.image, _WIDTH)
-        if stage_name == "retina":
-            picture = draw_retina(picture, camera, self._node.settings.retina, static.cells)
-        jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
-        serial, rows = next(self._serials), shown.objects[_DRAWN][:_MAX_DRAWN].tolist()
-        self._served.append((serial, static, ranked))
-        return {
-            "serial": serial,
-            "jpeg": base64.b64encode(jpeg.data).decode(),
-            "size": [camera.width, camera.height],
-            "objects": [dict(zip(_DRAWN, row, strict=True)) for row in rows],
-            "winner": shown.winner_index,
-            "why": _why(ranked, selected_id, task) if task and len(ranked.objects) else None,
-        }
+    def _nearest(self, topic: str, ranked: Stage) -> Stage | None:
+        def skew_s(stage: Stage) -> float:
+            return abs(stage.view.stamp_s - ranked.view.stamp_s)
 
-    def frame(self, stage_name: str, selected_id: int) -> dict[str, Any]:
-        """Return all that the page shows, and keep its topics open for a while."""
+        near = [stage for stage in list(self._kept[topic]) if skew_s(stage) < _SKEW_S]
+        return min(near, key=skew_s, default=None)
+
+    def blindness(self) -> str:
+        """Return why there is no fresh picture."""
+        if time.monotonic() - self._rested_s < _STALE_S:
+            return "Waiting for the first picture."
+        if any(time.monotonic() - came_s < _STALE_S / 2 for came_s, _ in list(self._shots)):
+            return "The camera sends images, but no results come for them."
+        return f"Nothing comes from the camera, {self._feed.topic}."
+
+    def picture(self, stage_name: str) -> dict[str, Any] | None:
+        """Describe the newest frame if it is fresh, and keep its topics open for a while."""
         if stage_name not in STAGES:
             raise InputError(f"the stages are {', '.join(STAGES)}")
-        topics = "saccade", STAGES["priority"], STAGES["static"], STAGES[stage_name]
+        topics = "saccade", *_REMARKS, _RANKED, STAGES[stage_name]
         self._asked_s.update(dict.fromkeys(topics, time.monotonic()))
-        reply = {"figures": self._figures(), "gaze": list(self._trace), "goals": list(self._goals)}
-        task = None
-        if status := self._status:
-            task = self._task(status.task_yaml)
-            reply["task"] = task.to_dict()
-            reply["status"] = {n: getattr(status, n) for n in ("state", "behaviour", "task_yaml")}
-        if head := self._head:
-            reply["head"] = {"enabled": head.enabled, "fault": head.fault}
-        return reply | self._picture(stage_name, selected_id, task)
+        if not (newest := self._newest()):
+            return None
+        age_s, shot, ranked = newest
+        view, camera, image = ranked.view, ranked.view.camera, canvas(shot.image, _WIDTH)
+        stage = None if stage_name == "priority" else self._nearest(STAGES[stage_name], ranked)
+        if stage_name == "retina" and stage:
+            image = draw_retina(image, camera, self._node.settings.retina, stage.cells)
+        jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
+        labels = _labels(ranked, self._remark("labels", ranked.header))
+        target = self._remark("target", ranked.header)
+        self._served.append(Served(ranked, labels))
+        to_scene = view.odometry.orientation @ np.linalg.inv(camera.matrix)
+        return {
+            "stamp_s": view.stamp_s,
+            "age_s": age_s,
+            "stage": stage_name,
+            "jpeg": base64.b64encode(jpeg.data).decode(),
+            "size": [camera.width, camera.height],
+            "objects": _rows(ranked.objects),
+            "labels": labels.names[:_MAX_DRAWN].tolist(),
+            "outlines": _rows(stage.objects) if stage else [],
+            "winner": ranked.winner_index,
+            "target": target and _target(target),
+            "run": view.odometry.run,
+            "to_scene": to_scene.tolist(),
+            "from_scene": np.linalg.inv(to_scene).tolist(),
+            "figures": self._figures.describe(self._feed.clock.period_s),
+            "gaze": list(self._trace),
+            "goals": list(self._goals),
+        }
 
-    def served(self, serial: object) -> tuple[Stage, Stage]:
-        """Return the static array and the priority map of a frame that the page was given."""
-        for number, static, ranked in list(self._served):
-            if number == serial:
-                return static, ranked
-        raise InputError("that frame is gone: draw the box again")
+    def served(self, stamp_s: object) -> Served:
+        """Return a frame that a browser was given, as long as the picture is live."""
+        if not self._newest():
+            raise InputError(f"the picture is not live. {self.blindness()}")
+        for served in list(self._served)[::-1]:
+            if served.ranked.view.stamp_s == stamp_s:
+                return served
+        raise InputError("that picture is gone: try again")

@@ -1,8 +1,10 @@
 """The live page's HTTP server. It can move a robot, so it answers this machine's browser only."""
 
 import asyncio
+import math
 import re
 import threading
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -17,7 +19,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_FILES = {"/": "index.html", "/page.js": "page.js", "/page.css": "page.css"}
+_LATE_S = 3.0
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
@@ -46,14 +48,16 @@ class Server:
     def __init__(
         self,
         port: int,
-        frame: Callable[[str, int], dict[str, Any]],
-        actions: Mapping[str, Callable[[Any], None]],
+        questions: Mapping[str, Callable[[Mapping[str, str]], Any]],
+        commands: Mapping[str, Callable[[Any], Awaitable[Any]]],
     ) -> None:
-        self._frame, self._actions = frame, actions
+        self._questions, self._commands, self._paused_s = questions, commands, -math.inf
+        folder = share() / "resource" / "view"
+        self._files = {"/": folder / "index.html"} | {f"/{f.name}": f for f in folder.iterdir()}
         app = web.Application(middlewares=[_guard])
-        app.add_routes([web.get(path, self._get_file) for path in _FILES])
-        app.add_routes([web.post(f"/{name}", self._act) for name in actions])
-        app.add_routes([web.get("/frame", self._get_frame)])
+        app.add_routes([web.get(path, self._get_file) for path in self._files])
+        app.add_routes([web.post(f"/{name}", self._command) for name in commands])
+        app.add_routes([web.get(f"/{name}", self._question) for name in questions])
         self._loop, self._runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
         self._loop.run_until_complete(self._runner.setup())
         try:
@@ -66,16 +70,28 @@ class Server:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     async def _get_file(self, request: web.Request) -> web.StreamResponse:
-        return web.FileResponse(share() / "resource" / "view" / _FILES[request.path])
+        return web.FileResponse(self._files[request.path])
 
-    async def _get_frame(self, request: web.Request) -> web.StreamResponse:
-        stage = request.query.get("stage", "priority")
-        selected = int(request.query.get("selected", -1))
-        return web.json_response(await asyncio.to_thread(self._frame, stage, selected))
+    async def _question(self, request: web.Request) -> web.StreamResponse:
+        clock = {"Robot-Clock": str(time.monotonic())}
+        answer = await asyncio.to_thread(self._questions[request.path[1:]], request.query)
+        return web.json_response(answer, headers=clock)
 
-    async def _act(self, request: web.Request) -> web.StreamResponse:
-        await asyncio.to_thread(self._actions[request.path[1:]], await request.json())
-        return web.json_response({})
+    async def _command(self, request: web.Request) -> web.StreamResponse:
+        """Carry out a command, unless the link held it up. A pause counts however late it is.
+
+        The page sends back the `Robot-Clock` of the last frame that it had.
+        """
+        name, body = request.path[1:], await request.json()
+        now_s = time.monotonic()
+        seen_s = float(request.headers.get("Robot-Clock", now_s))
+        if name == "enable" and body is not True:
+            self._paused_s = now_s
+        elif not now_s - seen_s < _LATE_S:
+            raise InputError("the request came too late, and was dropped")
+        elif name == "enable" and seen_s < self._paused_s:
+            raise InputError("the head has been paused again since")
+        return web.json_response(await self._commands[name](body) or {})
 
     def close(self) -> None:
         """Stop listening."""
