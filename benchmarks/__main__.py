@@ -24,6 +24,7 @@ OTHERS = {
     "features": "features:run",
     "commands": "features:run_commands",
     "graph": "graph:run",
+    "page": "graph:run_page",
     "loop": "loop:run",
 }
 

@@ -5,9 +5,12 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 
 import cv2
@@ -28,6 +31,7 @@ from .report import table
 _LAUNCH = [sys.executable, "-m", "tva_gaze.cli", "launch", "robot"]
 _YARDSTICK = [sys.executable, "-m", "benchmarks.yardstick_node"]
 _MEASURED_S = 12
+_PAGE_PERIOD_S = 0.08  # as in page.js
 
 
 class Robot(GazeNode):
@@ -90,15 +94,19 @@ def _started(argv: list[str], robot: Robot, **environment: str) -> Iterator[psut
         robot.loop.close()
 
 
+def _used_s(processes: list[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
 def _measure(name: str, argv: list[str], frames: list[Array], rate_hz: float = 30) -> list[object]:
     answer = (PointStamped, "/point") if argv is _YARDSTICK else (ProtoObjectArray, "priority_map")
     robot = Robot(frames, rate_hz, answer, "compressed:=true" in argv)
     with _started(argv, robot) as process:
         robot.loop.spin(2)
         nodes = process.children() or [process]
-        first, used_s = len(robot.sent), sum(sum(node.cpu_times()[:2]) for node in nodes)
+        first, used_s = len(robot.sent), _used_s(nodes)
         robot.loop.spin(_MEASURED_S)
-        last, used_s = len(robot.sent), sum(sum(node.cpu_times()[:2]) for node in nodes) - used_s
+        last, used_s = len(robot.sent), _used_s(nodes) - used_s
         robot.loop.spin(0.3)
         megabytes = sum(node.memory_info().rss for node in nodes) / 1e6
     delays = [
@@ -156,3 +164,42 @@ def run(data: Path | None) -> None:
             ["Five processes", "One process", "First start"],
             [starts],
         )
+
+
+def _view(port: int, done: threading.Event) -> list[int]:
+    """Ask for frames as the page does, and return the size of each answer."""
+    link, sizes, due_s = HTTPConnection("127.0.0.1", port), [], 0.0
+    while not done.wait(due_s - time.monotonic()):
+        due_s = time.monotonic() + _PAGE_PERIOD_S
+        link.request("GET", "/frame")
+        sizes.append(len(link.getresponse().read()))
+    link.close()
+    return sizes
+
+
+def _page_rows(frames: list[Array]) -> Iterator[list[object]]:
+    robot = Robot(frames, 30, (ProtoObjectArray, "priority_map"), jpeg=False)
+    with _started([*_LAUNCH, "view:=true", "view_port:=0"], robot) as process:
+        [page] = [node for node in process.children() if "view" in node.cmdline()]
+        groups = [page], [node for node in process.children() if node != page]
+        robot.loop.spin(90, until=lambda: page.net_connections("tcp"))
+        port = page.net_connections("tcp")[0].laddr.port
+        for count in range(3):
+            done = threading.Event()
+            with ThreadPoolExecutor() as pool:
+                viewers = [pool.submit(_view, port, done) for _ in range(count)]
+                robot.loop.spin(2)
+                before_s = np.array([*map(_used_s, groups)])
+                robot.loop.spin(_MEASURED_S)
+                shares = ([*map(_used_s, groups)] - before_s) / _MEASURED_S
+                done.set()
+            sizes = [size for viewer in viewers for size in viewer.result()]
+            per_s = np.array([len(sizes), sum(sizes) / 1000]) / (2 + _MEASURED_S)
+            yield [count, *(f"{share:.1%}" for share in shares), *map(round, per_s)]
+
+
+def run_page(data: Path | None) -> None:
+    """Print what the live page costs the robot."""
+    with ros_context([]):
+        head = ["Viewers", "Its node's CPU, of one core", "The other nodes'", "Pictures/s", "kB/s"]
+        table("The live page, 640x480 at 30 Hz", head, _page_rows(footage(data, (640, 480))))

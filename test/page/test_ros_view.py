@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import socket
 import time
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -11,13 +12,18 @@ import cv2
 import numpy as np
 import psutil
 import pytest
+import vision_types
+from goals import Detector
 from graph import LATCHED, START_S, Peer, launched, page_status, wait_for
 from playwright.sync_api import expect, sync_playwright
 from robot import Robot
 from std_srvs.srv import Trigger
 
-from tva_gaze.model import Task
+from tva_gaze.model import InputError, Task
 from tva_gaze.msg import HeadState, Status
+from tva_gaze.page.node import ViewNode
+from tva_gaze.ros.memory import STATE_DIR, Memory
+from tva_gaze.ros.runtime import ros_context
 from tva_gaze.sim.head import Build
 from tva_gaze.sim.world import DEMO, DEMO_THINGS, World
 
@@ -35,22 +41,23 @@ SIZES = {"laptop": (1366, 768), "tablet": (820, 1180), "phone": (390, 844), "sid
 NOTICED_S = 3  # two seconds, and one for a busy machine
 NOTHING = "purple"
 BLUE = DEMO["blue disc"]
+NOTE_CANVAS_TEXT = """{
+    const pen = CanvasRenderingContext2D.prototype, { fillText } = pen;
+    window.written = new Set();
+    pen.fillText = function (...given) { written.add(given[0]); fillText.apply(this, given); };
+}"""
 
 
 class Rig:
     """A robot, its launch, and a browser."""
 
-    def __init__(self, peer, robot, launch, browser):
+    def __init__(self, peer, robot, launch, browser, vision):
+        self.vision = vision
         self.peer, self.robot, self.launch, self.browser = peer, robot, launch, browser
         self.status = peer.record(Status, "status", LATCHED)
         self.head = peer.record(HeadState, "head_state", LATCHED)
-        self.url, self.errors, self.image = launch.page(), [], None
-        robot.spoil = self.keep
+        self.url, self.errors = launch.page(), []
         wait_for(lambda: self.status and self.head and not self.head[-1].fault, START_S)
-
-    def keep(self, image):
-        self.image = image
-        return image
 
     @property
     def task(self):
@@ -61,6 +68,7 @@ class Rig:
         page.on("pageerror", self.errors.append)
         own = self.url, "data:", "blob:"
         page.on("request", lambda sent: sent.url.startswith(own) or self.errors.append(sent.url))
+        page.add_init_script(NOTE_CANVAS_TEXT)
         page.goto(self.url)
         expect(page.locator("#cover")).to_be_hidden(timeout=20_000)
         return page
@@ -80,7 +88,7 @@ class Rig:
 
     def find(self, page, colour):
         """Return where on the screen the leftmost disc of a colour is."""
-        pixels = np.frombuffer(self.image.data, np.uint8).reshape(480, 640, 3)
+        pixels = np.frombuffer(self.robot.images[-1].data, np.uint8).reshape(480, 640, 3)
         mask = np.abs(pixels.astype(int) - colour).max(axis=2) < 35
         _, _, stats, centres = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
         x, y = min(centres[1:][stats[1:, cv2.CC_STAT_AREA] > 200].tolist())
@@ -101,29 +109,52 @@ class Rig:
 
 
 @pytest.fixture(scope="module")
-def rig():
-    peer, arguments = Peer(), ("view:=true", "view_port:=0", "single_process:=true")
+def vision_if_any():
+    with pytest.MonkeyPatch.context() as patch:
+        try:
+            types = vision_types.provide(patch)
+        except pytest.skip.Exception:
+            types = None
+        yield types
+
+
+@pytest.fixture(scope="module")
+def rig(vision_if_any):
+    peer, arguments = Peer(), ["view:=true", "view_port:=0", "single_process:=true"]
+    arguments += ["topics.detections:=/detections"] if vision_if_any else []
     with (
         Robot(peer, World(DEMO_THINGS), Build(frame_rate_hz=15)) as robot,
         launched("launch", "robot", f"task:={NOTHING}", *arguments) as launch,
         sync_playwright() as playwright,
     ):
         expect.set_options(timeout=10_000)
-        yield Rig(
-            peer, robot, launch, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        )
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield Rig(peer, robot, launch, browser, vision_if_any)
     peer.close()
 
 
 @pytest.fixture
 def page(rig):
     """A new page, with the head centred and paused, and nothing that matches the task."""
-    rig.robot.spoil = rig.keep
+    rig.robot.spoil = unspoilt
     rig.centre()
     yield rig.open()
     for context in rig.browser.contexts:
         context.close()
     assert not rig.errors
+
+
+def unspoilt(image):
+    return image
+
+
+def draws(page, pattern):
+    """Wait until a text is written on the picture."""
+    page.evaluate("written.clear()")
+    wait_for(
+        lambda: any(re.fullmatch(pattern, text) for text in page.evaluate("[...written]")),
+        what=pattern,
+    )
 
 
 def says(page, name, text, **options):
@@ -156,6 +187,22 @@ def is_not_live(page, state):
     expect(page.locator("#figures")).to_be_empty()
     expect(page.locator("#follow")).to_be_disabled()
     says(page, "#target", "unknown")
+
+
+def test_a_taken_port_is_refused_at_the_first_start_only(tmp_path, monkeypatch):
+    monkeypatch.setenv(STATE_DIR, str(tmp_path))
+    monkeypatch.setattr("os.nice", int)
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        taken = other.getsockname()[1]
+        arguments = ["test", "--ros-args", "-p", f"view_port:={taken}"]
+        with ros_context(arguments), pytest.raises(InputError, match=f"{taken}, so set view_port"):
+            ViewNode(None)
+        Memory("view").keep("port", taken)
+        with ros_context(arguments):
+            node = ViewNode(None)
+            assert page_status(f"http://localhost:{Memory('view').values['port']}/") == 200
+            node.close()
+            node.destroy_node()
 
 
 def test_only_this_machines_own_page_is_answered(rig):
@@ -207,7 +254,7 @@ def test_a_stopped_camera_covers_the_picture_and_ends_a_drag(rig, page):
     page.click("#follow")
     drag(page, rig.find(page, BLUE.colour), meanwhile=stop_the_camera)
     says(page, "#warnings", "no images on /camera/image_raw")
-    rig.robot.spoil = rig.keep
+    rig.robot.spoil = unspoilt
     says(page, "#state", "running")
     assert rig.task.name == NOTHING
 
@@ -328,6 +375,7 @@ def test_follow_this_with_two_viewers_then_lost_then_undone(rig, page):
 
     rig.robot.spoil = covered
     says(page, "#target", "Target lost")
+    draws(page, "Target lost")
     page.click("#undo")
     wait_for(lambda: rig.task.name == NOTHING)
     expect(page.locator("#taught")).to_be_hidden()
@@ -392,6 +440,43 @@ def test_a_click_hits_the_ellipse_and_a_mover_is_explained_by_what_it_became(rig
     }""")
     page.close()
     assert hits == [1, 0, 1, -1]
+
+
+def test_the_motion_stage_gives_figures_and_explains_a_mover(rig, page):
+    rig.set_task("red moving")
+    resume(page)
+    says(page, "#target", "in view")
+    page.select_option("#stage", "dynamic")
+    draws(page, r"energy 0\.\d\d, \d+°")
+
+    def explained():  # the head keeps the ball near the centre
+        page.click("#camera")
+        page.wait_for_timeout(300)
+        return re.search("clicked .* wins", page.text_content("#verdict"))
+
+    wait_for(explained, 20)
+    says(page, "#reasons", "° from rightward")
+
+
+def test_labels_are_shown_as_text_and_can_be_asked_for(rig, page):
+    if not rig.vision:
+        pytest.skip("needs vision_msgs")
+    name = "<b>cup</b>"
+    detector = Detector(rig.peer, rig.robot, rig.vision, {name: BLUE.colour})
+    try:
+        draws(page, name)
+        type_task(page, "label:person")
+        says(page, "#warnings", name)
+        page.mouse.click(*rig.find(page, BLUE.colour))
+        says(page, "#verdict", "no detector calls it person")
+        says(page, "#reasons", name)
+        type_task(page, f"label:{name}")
+        for place in ("#target", "#entries"):
+            says(page, place, name)
+        draws(page, f"Target {name}")
+        assert not page.locator("b", has_text="cup").count()
+    finally:
+        detector.alive = False
 
 
 def test_tasks_are_typed_tuned_saved_and_loaded(rig, page, tmp_path):

@@ -34,12 +34,16 @@ class ViewNode(GazeNode):
         commands = Commands(self, self._watch)
         warm_up(self.inform, warm_tva, _warm_rays)
         port = self.declare_arguments(Arguments, "view_port").view_port
-        # After a restart, an open page and its pause button must find the same port.
+        # After a restart, an open page and its pause button must find the same port. If another
+        # program has taken it meanwhile, that is no reason to end the launch.
+        before = self.remembered.get("port")
         self._server = Server(
-            self.remembered.get("port", port),
+            (before, port, 0) if before else (port,),
             {"frame": self._frame, "why": self._why, "words": lambda _: vocabulary()},
             {name: getattr(commands, name) for name in _COMMANDS},
         )
+        if before not in (None, self._server.port):
+            self.warn(f"port {before} is taken now, so the live page has a new address")
         self.remember("port", self._server.port)
         print(f"Live page: http://localhost:{self._server.port}/", flush=True)
 

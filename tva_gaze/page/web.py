@@ -5,7 +5,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from aiohttp import web
@@ -47,7 +47,7 @@ class Server:
 
     def __init__(
         self,
-        port: int,
+        ports: Sequence[int],
         questions: Mapping[str, Callable[[Mapping[str, str]], Any]],
         commands: Mapping[str, Callable[[Any], Awaitable[Any]]],
     ) -> None:
@@ -60,14 +60,18 @@ class Server:
         app.add_routes([web.get(f"/{name}", self._question) for name in questions])
         self._loop, self._runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
         self._loop.run_until_complete(self._runner.setup())
-        try:
-            self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", port).start())
-        except OSError as error:
-            raise InputError(
-                f"cannot serve the live page on port {port}, so set view_port: {error.strerror}"
-            ) from None
-        self.port = self._runner.addresses[0][1]
+        self.port = self._loop.run_until_complete(self._listen(ports))
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    async def _listen(self, ports: Sequence[int]) -> int:
+        """Take the first of the ports that is free."""
+        for port in ports:
+            try:
+                await web.TCPSite(self._runner, "127.0.0.1", port).start()
+                return int(self._runner.addresses[0][1])
+            except OSError as error:
+                cause = error.strerror
+        raise InputError(f"cannot serve the live page on port {port}, so set view_port: {cause}")
 
     async def _get_file(self, request: web.Request) -> web.StreamResponse:
         return web.FileResponse(self._files[request.path])
