@@ -180,7 +180,7 @@ def _view(port: int, done: threading.Event) -> list[int]:
 def _page_rows(frames: list[Array]) -> Iterator[list[object]]:
     robot = Robot(frames, 30, (ProtoObjectArray, "priority_map"), jpeg=False)
     with _started([*_LAUNCH, "view:=true", "view_port:=0"], robot) as process:
-        [page] = [node for node in process.children() if "view" in node.cmdline()]
+        [page] = [node for node in process.children() if "view" in " ".join(node.cmdline()).split()]
         groups = [page], [node for node in process.children() if node != page]
         robot.loop.spin(90, until=lambda: page.net_connections("tcp"))
         port = page.net_connections("tcp")[0].laddr.port

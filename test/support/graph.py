@@ -93,10 +93,10 @@ class Launch:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, name):
-        return wait_for(
-            lambda: [c for c in self.children() if c.status() != "zombie" and name in c.cmdline()],
-            what=name,
-        )[0]
+        def named(child):  # a title shorter than the launch's command line comes as one word
+            return child.status() != "zombie" and name in " ".join(child.cmdline()).split()
+
+        return wait_for(lambda: [*filter(named, self.children())], what=name)[0]
 
     def says(self, text, timeout_s=10):
         wait_for(lambda: text in self.output, timeout_s, repr(text))
