@@ -1,5 +1,5 @@
 // The camera's picture with its marks, and the plot of the gaze.
-import { $ } from "./dom.js";
+import { $, percent } from "./dom.js";
 import { radians } from "./geometry.js";
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
@@ -46,7 +46,7 @@ function drawObjects(picture) {
     pen.fill(ellipse(one));
     stroke(ellipse(one), one.dynamic ? MOVING : STILL, one.dynamic ? 2 : 1.5);
     if (one.dynamic) arrow(one);
-    if (picture.stage === "dynamic") tag(`energy ${one.energy.toFixed(2)}, ${Math.round(one.direction)}°`, one.x - one.major, one.y + one.major + 20 * px, MOVING);
+    if (picture.stage === "dynamic") tag(`${percent(one.energy)} energy, ${Math.round(one.direction)}°`, one.x - one.major, one.y + one.major + 20 * px, MOVING);
   }
 }
 

@@ -10,12 +10,12 @@ function holds(one, [x, y], slack) {
   return Math.hypot((right * cos + up * sin) / (one.major + slack), (up * cos - right * sin) / (one.minor + slack)) <= 1;
 }
 
-// The index in the priority map of what is drawn at a point, or -1. An earlier stage's object gives what it became.
+// The index in the priority map of what is at a point, or -1. An earlier stage's object gives what it became.
 export function objectAt(picture, point, slack) {
-  const drawn = picture.stage === "priority" ? picture.objects : picture.outlines;
-  const [inside, near] = [0, slack].map((margin) => least(drawn.filter((one) => holds(one, point, margin)), area));
-  const hit = inside ?? near;
-  if (!hit) return -1;
+  const within = (objects, margin) => least(objects.filter((one) => holds(one, point, margin)), area);
+  const among = (objects) => within(objects, 0) ?? within(objects, slack);
+  const hit = among(picture.outlines);
+  if (!hit) return picture.objects.indexOf(among(picture.objects));
   const apart = (one) => Math.hypot(one.x - hit.x, one.y - hit.y, one.major - hit.major, one.minor - hit.minor);
   return picture.objects.indexOf(least(picture.objects.filter((one) => holds(one, [hit.x, hit.y], slack)), apart));
 }

@@ -29,7 +29,7 @@ function listReports(warnings, notes) {
 
 export function showHead({ state, why, head, headless, warnings, notes }) {
   document.body.dataset.state = state;
-  document.title = `${state} · tva_gaze`;
+  document.title = document.hidden ? "tva_gaze" : `${state} · tva_gaze`; // a hidden tab asks nothing
   write("state", state);
   write("why", why);
   $("pause").disabled = Boolean(headless);

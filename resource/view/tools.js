@@ -42,8 +42,9 @@ export function showPicture(picture, frame) {
   if (picture === live) return;
   if (draft && picture) draft.box = carry(draft.box, draft.id, live, picture);
   [live, recallS] = [picture, frame.recall_s];
-  if (picture) redraw();
-  else disarm();
+  if (picture) return redraw();
+  if (tool) write("error", `${$(tool).textContent} was cancelled, because the picture stopped being live.`);
+  disarm();
 }
 
 function follow(picture, box) {

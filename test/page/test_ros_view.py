@@ -37,7 +37,12 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-SIZES = {"laptop": (1366, 768), "tablet": (820, 1180), "phone": (390, 844), "sideways": (844, 390)}
+SIZES = {
+    "laptop": {"width": 1366, "height": 768},
+    "tablet": {"width": 820, "height": 1180},
+    "phone": {"width": 390, "height": 844},
+    "sideways": {"width": 844, "height": 390},
+}
 NOTICED_S = 3  # two seconds, and one for a busy machine
 NOTHING = "purple"
 BLUE = DEMO["blue disc"]
@@ -63,8 +68,8 @@ class Rig:
     def task(self):
         return Task.from_text(self.status[-1].task_yaml)
 
-    def open(self, **options):
-        page = self.browser.new_page(viewport={"width": 1366, "height": 768}, **options)
+    def open(self, size="laptop", **options):
+        page = self.browser.new_page(viewport=SIZES[size], **options)
         page.on("pageerror", self.errors.append)
         own = self.url, "data:", "blob:"
         page.on("request", lambda sent: sent.url.startswith(own) or self.errors.append(sent.url))
@@ -253,6 +258,7 @@ def test_a_stopped_camera_covers_the_picture_and_ends_a_drag(rig, page):
 
     page.click("#follow")
     drag(page, rig.find(page, BLUE.colour), meanwhile=stop_the_camera)
+    says(page, "#error", "Follow this… was cancelled")
     says(page, "#warnings", "no images on /camera/image_raw")
     rig.robot.spoil = unspoilt
     says(page, "#state", "running")
@@ -325,13 +331,13 @@ def test_pause_stays_a_pause_and_in_its_place(rig, page):
         says(page, "#state", "paused")
         page.wait_for_timeout(300)
         assert not rig.head[-1].enabled
-    for width, height in SIZES.values():
-        page.set_viewport_size({"width": width, "height": height})
+    for size in SIZES.values():
+        page.set_viewport_size(size)
         place = page.locator("#pause").bounding_box()
         page.locator("#entries").scroll_into_view_if_needed()
         assert page.locator("#pause").bounding_box() == place
         expect(page.locator("#pause")).to_be_in_viewport(ratio=1)
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
 
 
 def test_slips_and_swipes_teach_nothing(rig, page):
@@ -346,8 +352,7 @@ def test_slips_and_swipes_teach_nothing(rig, page):
     page.click("#cancel")
     drag(page, blue)
     page.close()
-    phone = rig.open(has_touch=True)
-    phone.set_viewport_size({"width": 390, "height": 844})
+    phone = rig.open("phone", has_touch=True)
     touch = phone.context.new_cdp_session(phone)
     for kind, x, y in [("Start", 200, 480), *(("Move", 190, y) for y in range(450, 300, -30))]:
         point = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y}]}
@@ -359,7 +364,7 @@ def test_slips_and_swipes_teach_nothing(rig, page):
 
 
 def test_follow_this_with_two_viewers_then_lost_then_undone(rig, page):
-    other = rig.open()
+    other = rig.open("phone")
     page.click("#follow")
     drag(page, rig.find(page, BLUE.colour))
     for viewer in (page, other):
@@ -413,9 +418,9 @@ def test_look_there_and_home(rig, page):
 def test_a_click_explains_in_every_stage_and_the_explanation_stays(rig, page):
     rig.set_task("blue moving")
     says(page, "#name", "blue moving")
-    for stage in ("retina", "static", "fused", "priority"):
+    for stage in ("retina", "static", "dynamic", "fused", "priority"):
         page.select_option("#stage", stage)
-        page.wait_for_timeout(800)
+        page.wait_for_timeout(500)
         page.evaluate("document.getElementById('verdict').textContent = ''")
         page.mouse.click(*rig.find(page, BLUE.colour))
         says(page, "#verdict", re.compile("clicked .* does not match: it is not moving$"))
@@ -435,11 +440,12 @@ def test_a_click_hits_the_ellipse_and_a_mover_is_explained_by_what_it_became(rig
         const { objectAt } = await import("./geometry.js");
         const wall = { x: 100, y: 100, major: 90, minor: 80, axis: 0 };
         const rod = { x: 100, y: 100, major: 50, minor: 5, axis: 45 }, objects = [wall, rod];
-        const at = (stage, point) => objectAt({ stage, objects, outlines: [{ ...rod }] }, point, 2);
-        return ["priority", "dynamic"].flatMap((s) => [at(s, [130, 70]), at(s, [120, 120])]);
+        const points = [[130, 70], [120, 120], [180, 180]];
+        const hits = (outlines) => points.map((point) => objectAt({ objects, outlines }, point, 2));
+        return [hits([]), hits([{ ...rod, minor: 30 }])];
     }""")
     page.close()
-    assert hits == [1, 0, 1, -1]
+    assert hits == [[1, 0, -1], [1, 1, -1]]
 
 
 def test_the_motion_stage_gives_figures_and_explains_a_mover(rig, page):
@@ -447,7 +453,7 @@ def test_the_motion_stage_gives_figures_and_explains_a_mover(rig, page):
     resume(page)
     says(page, "#target", "in view")
     page.select_option("#stage", "dynamic")
-    draws(page, r"energy 0\.\d\d, \d+°")
+    draws(page, r"\d+% energy, \d+°")
 
     def explained():  # the head keeps the ball near the centre
         page.click("#camera")
@@ -455,7 +461,7 @@ def test_the_motion_stage_gives_figures_and_explains_a_mover(rig, page):
         return re.search("clicked .* wins", page.text_content("#verdict"))
 
     wait_for(explained, 20)
-    says(page, "#reasons", "° from rightward")
+    says(page, "#reasons", re.compile(r"Direction\d+°, (left|right|up|down)"))
 
 
 def test_labels_are_shown_as_text_and_can_be_asked_for(rig, page):
@@ -540,8 +546,8 @@ def test_the_page_shows_its_work_and_rests_when_closed(rig, page, tmp_path):
     resume(page)
     says(page, "#verdict", "wins")
     says(page, "#target", "in view")
-    for name, (width, height) in SIZES.items():
-        page.set_viewport_size({"width": width, "height": height})
+    for name, size in SIZES.items():
+        page.set_viewport_size(size)
         page.wait_for_timeout(300)
         page.screenshot(path=f"{shots}/{name}.png")
     assert rig.peer.node.count_subscribers("/camera/image_raw") == 2

@@ -45,6 +45,14 @@ def test_a_failure_is_said_in_plain_words(words, changed, verdict):
     assert why["verdict"] == f"does not match: {verdict}"
 
 
+def test_places_and_directions_are_said_without_signs():
+    objects = np.zeros(1, RECORD)
+    objects["location"], objects["direction"], objects["dynamic"] = (-5.9, -0.6), 193, True
+    why = describe_object(objects, 0, 0, Task.from_words("moving"), Labels.none(1))
+    texts = {line["title"]: line["text"] for line in why["lines"]}
+    assert (texts["Place"], texts["Direction"]) == ("5.9° left, 0.6° down", "193°, left")
+
+
 def test_every_word_is_listed_and_its_task_described():
     words = [word for group in vocabulary().values() for word in group]
     assert sorted(words) == sorted(WORDS)

@@ -19,8 +19,8 @@ _FEATURES = {
     "intensity": ("Brightness", "{:.0%}"),
     "orientation": ("Texture", "{:.0f}° from horizontal"),
     "energy": ("Motion", "{:.1%} energy"),
-    "direction": ("Direction", "{:.0f}° from rightward"),
-    "location": ("Place", "{:.1f}° right, {:.1f}° up"),
+    "direction": ("Direction", "{:.0f}°, {}"),
+    "location": ("Place", "{:.1f}° {}, {:.1f}° {}"),
     "size": ("Size", "{:.1f} square degrees"),
     "shape": ("Shape", "{:.0%} round"),
     "axis": ("Long axis", "{:.0f}° from horizontal"),
@@ -42,6 +42,16 @@ _OTHER = {
     "location": "it is in another part of the picture",
     "axis": "it does not lie that way",
 }
+_HEADINGS = (
+    "right",
+    "up and right",
+    "up",
+    "up and left",
+    "left",
+    "down and left",
+    "down",
+    "down and right",
+)
 _MAX_LISTED = 20
 
 
@@ -73,11 +83,20 @@ def read_task(text: str) -> Task:
         raise
 
 
+def _written(feature: str, numbers: Sequence[float]) -> str:
+    parts: Sequence[object] = numbers
+    if feature == "direction":
+        parts = numbers[0], _HEADINGS[round(numbers[0] / 45) % len(_HEADINGS)]
+    elif feature == "location":
+        x, y = numbers
+        parts = abs(x), "left" if x < 0 else "right", abs(y), "down" if y < 0 else "up"
+    return _FEATURES[feature][1].format(*parts)
+
+
 def _entry(entry: Entry) -> dict[str, Any]:
-    title, layout = _FEATURES[entry.feature]
-    wanted = entry.label or f"{_FLANKS[entry.flank]} {layout.format(*entry.mean)}"
+    wanted = entry.label or f"{_FLANKS[entry.flank]} {_written(entry.feature, entry.mean)}"
     return {
-        "title": title,
+        "title": _FEATURES[entry.feature][0],
         "text": wanted if entry.required else f"{wanted}, if possible",
         "swatch": swatch(entry.mean) if entry.feature == "color" else None,
     }
@@ -108,7 +127,7 @@ def _value(feature: str, one: ProtoObject, label: str) -> str:
         return label or "none"
     if feature in ("energy", "direction") and not one.dynamic:
         return "still"
-    return _FEATURES[feature][1].format(*np.atleast_1d(getattr(one, feature)))
+    return _written(feature, np.atleast_1d(getattr(one, feature)).tolist())
 
 
 def describe_object(
@@ -121,6 +140,8 @@ def describe_object(
     if failed:
         complaints = dict.fromkeys(_complaint(feature, one, task) for feature in failed)
         verdict = f"does not match: {' and '.join(complaints)}"
+    elif verdict.startswith("matches") and task.example:  # where weight does not decide
+        verdict = "matches, but is not taken for the taught thing"
     elif verdict.startswith("matches"):
         share = one.weight / (objects["weight"][winner_index] or 1)
         verdict = f"matches, but has only {share:.0%} of the winner's weight"
