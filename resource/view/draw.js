@@ -96,6 +96,6 @@ export function drawPlot({ gaze, goals }) {
     pen.beginPath();
     for (const point of gaze) pen.lineTo(...place(point, axis));
     pen.stroke();
-    goals.forEach((point, index) => index % 4 || pen.fillRect(...place(point, axis).map((v) => v - 1), 3, 3));
+    for (const point of goals) pen.fillRect(...place(point, axis).map((v) => v - 1), 2, 2);
   }
 }

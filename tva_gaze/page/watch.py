@@ -1,6 +1,7 @@
 """The live page's picture. It subscribes to images and arrays only while a browser asks."""
 
 import base64
+import math
 import time
 from collections import deque
 from typing import Any, NamedTuple
@@ -34,6 +35,8 @@ _REMARKS = {"target": msg.Target, "labels": msg.Labels}
 _WATCHED_S = 3.0
 _STALE_S = 1.3  # three frames of the slowest camera
 _SKEW_S = 0.15  # the pathways may skip different frames
+_SHARED_S = 0.07  # viewers share a picture for just under the time between one's requests
+_TRACE_S, _TRACE_STEP_S = 15.0, 0.09  # the plot's span, and about five of its pixels
 _KEPT, _KEPT_SERVED = 16, 512
 _WIDTH = 800
 _MAX_DRAWN = 400
@@ -48,8 +51,8 @@ class Served(NamedTuple):
 
 
 def _rows(objects: Array) -> list[dict[str, float]]:
-    rows = objects[_DRAWN][:_MAX_DRAWN].tolist()
-    return [{name: round(v, 2) for name, v in zip(_DRAWN, row, strict=True)} for row in rows]
+    table = np.column_stack([objects[name][:_MAX_DRAWN].astype(float) for name in _DRAWN])
+    return [dict(zip(_DRAWN, row, strict=True)) for row in table.round(2).tolist()]
 
 
 def _labels(ranked: Stage, message: Any) -> Labels:
@@ -67,6 +70,17 @@ def _target(message: Any) -> dict[str, Any]:
     return {**plain, "box": box if any(box) else None}
 
 
+class _Trace:
+    """Pan and tilt over time, no finer than the plot shows them."""
+
+    def __init__(self) -> None:
+        self.points: deque[list[float]] = deque(maxlen=round(_TRACE_S / _TRACE_STEP_S))
+
+    def add(self, stamp_s: float, angles: Array) -> None:
+        if not (self.points and 0 <= stamp_s - self.points[-1][0] < _TRACE_STEP_S):
+            self.points.append([round(stamp_s, 2), *np.degrees(angles).round(2).tolist()])
+
+
 class Watch:
     """Gathers in the node's thread. The public methods read copies, from the server's threads."""
 
@@ -78,8 +92,8 @@ class Watch:
         self._kept = {topic: deque[Any](maxlen=_KEPT) for topic in (*STAGES.values(), *_REMARKS)}
         self._shots: deque[tuple[float, Shot]] = deque(maxlen=_KEPT)
         self._served: deque[Served] = deque(maxlen=_KEPT_SERVED)
-        self._trace: deque[list[float]] = deque(maxlen=600)
-        self._goals: deque[list[float]] = deque(maxlen=600)
+        self._made: dict[str, tuple[float, dict[str, Any]]] = {}
+        self._gaze, self._goals = _Trace(), _Trace()
         self._figures = Figures()
         self._feed = CameraFeed(node, active=False)
         self._feed.listeners.append(self._on_shot)
@@ -98,7 +112,7 @@ class Watch:
         wanted = {topic for topic, asked_s in list(self._asked_s.items()) if asked_s > since_s}
         for topic in self._open.keys() - wanted:
             self._node.ignore(self._open.pop(topic))
-            self._kept.get(topic, self._goals).clear()
+            self._kept.get(topic, self._goals.points).clear()
         for topic in wanted - self._open.keys():
             self._open[topic] = self._subscribe(topic)
         self._feed.active = bool(wanted)
@@ -113,11 +127,11 @@ class Watch:
         view = stage.view
         self._figures.add_ranked(view.stamp_s, self._node.now_s())
         if view.angles is not None:
-            self._trace.append([view.stamp_s, *np.degrees(view.angles).round(2).tolist()])
+            self._gaze.add(view.stamp_s, view.angles)
 
     def _on_saccade(self, message: Any) -> None:
         if goal := read_saccade(message)[0]:
-            self._goals.append([goal.stamp_s, *np.degrees(goal.angles).round(2).tolist()])
+            self._goals.add(goal.stamp_s, goal.angles)
 
     def _remark(self, topic: str, header: Header) -> Any:
         stamp = header.message().stamp
@@ -155,10 +169,16 @@ class Watch:
         if stage_name not in STAGES:
             raise InputError(f"the stages are {', '.join(STAGES)}")
         topics = "saccade", *_REMARKS, _RANKED, STAGES[stage_name]
-        self._asked_s.update(dict.fromkeys(topics, time.monotonic()))
-        if not (newest := self._newest()):
-            return None
-        age_s, shot, ranked = newest
+        now_s = time.monotonic()
+        self._asked_s.update(dict.fromkeys(topics, now_s))
+        made_s, picture = self._made.get(stage_name, (-math.inf, {}))
+        if now_s - made_s > _SHARED_S:
+            if not (newest := self._newest()):
+                return None
+            made_s, picture = self._made[stage_name] = now_s, self._describe(stage_name, *newest)
+        return {**picture, "age_s": picture["age_s"] + now_s - made_s}
+
+    def _describe(self, stage_name: str, age_s: float, shot: Shot, ranked: Stage) -> dict[str, Any]:
         view, camera, image = ranked.view, ranked.view.camera, canvas(shot.image, _WIDTH)
         stage = None if stage_name == "priority" else self._nearest(STAGES[stage_name], ranked)
         if stage_name == "retina" and stage:
@@ -183,8 +203,8 @@ class Watch:
             "to_scene": to_scene.tolist(),
             "from_scene": np.linalg.inv(to_scene).tolist(),
             "figures": self._figures.describe(self._feed.clock.period_s),
-            "gaze": list(self._trace),
-            "goals": list(self._goals),
+            "gaze": list(self._gaze.points),
+            "goals": list(self._goals.points),
         }
 
     def served(self, stamp_s: object) -> Served:
