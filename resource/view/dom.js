@@ -8,6 +8,12 @@ export function write(id, text) {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
+export function decodeJpeg(base64) {
+  const text = atob(base64), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
+}
+
 export function row(table, cells) {
   const line = table.insertRow();
   for (const cell of cells) line.insertCell().append(...[cell].flat());

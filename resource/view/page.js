@@ -1,5 +1,5 @@
 // Asks for frames, and shows each only while it is fresh.
-import { $, make, percent, write } from "./dom.js";
+import { $, decodeJpeg, percent, write } from "./dom.js";
 import { drawPlot } from "./draw.js";
 import { keepExplained } from "./explain.js";
 import { showHead } from "./head.js";
@@ -42,8 +42,7 @@ async function update() {
   const startS = now(), next = await get("frame", { stage: $("stage").value }), { picture } = next;
   if (picture) {
     picture.takenS = startS - picture.age_s;
-    picture.image = make("img", { src: `data:image/jpeg;base64,${picture.jpeg}` });
-    await picture.image.decode();
+    picture.image = await decodeJpeg(picture.jpeg);
   }
   [frame, askedS] = [next, startS];
   showTask(frame);

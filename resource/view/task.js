@@ -1,5 +1,5 @@
 // The task and the behaviour: shown as the robot has them, whoever changed them.
-import { $, make, row, withSwatch, write } from "./dom.js";
+import { $, decodeJpeg, make, row, withSwatch, write } from "./dom.js";
 import { attempt, get, now, post, sleep } from "./link.js";
 
 const ECHO_S = 0.7; // until the frames show a change of our own
@@ -40,8 +40,7 @@ function listEntries() {
 async function showTaught(appearance) {
   $("taught").hidden = true;
   if (!appearance) return;
-  const whole = make("img", { src: `data:image/jpeg;base64,${appearance.jpeg}` }), [x, y, width, height] = appearance.box;
-  await whole.decode();
+  const whole = await decodeJpeg(appearance.jpeg), [x, y, width, height] = appearance.box;
   const cut = make("canvas", { width, height });
   cut.getContext("2d").drawImage(whole, -x, -y);
   if (appearance === task.content.appearance) Object.assign($("taught"), { src: cut.toDataURL(), hidden: false });

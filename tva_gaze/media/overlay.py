@@ -123,7 +123,7 @@ def _voronoi(camera: Camera, retina: RetinaConfig, height: int, width: int) -> A
 
 def draw_retina(picture: Array, camera: Camera, retina: RetinaConfig, cells: Cells) -> Array:
     """Return the Voronoi cells in their colours, at the size of `picture`."""
-    return cells.bgr[_voronoi(camera, retina, *picture.shape[:2])]
+    return cells.bgr.take(_voronoi(camera, retina, *picture.shape[:2]), axis=0)
 
 
 def draw_stages(image: Array, scene: Scene) -> Array:

@@ -4,6 +4,7 @@ import base64
 import math
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 import cv2
@@ -37,6 +38,7 @@ _STALE_S = 1.3  # three frames of the slowest camera
 _SKEW_S = 0.15  # the pathways may skip different frames
 _SHARED_S = 0.07  # viewers share a picture for just under the time between one's requests
 _TRACE_S, _TRACE_STEP_S = 15.0, 0.09  # the plot's span, and about five of its pixels
+_RETINA_S = 0.2  # a camera's first mosaic takes a second, which must not read as a dead link
 _KEPT, _KEPT_SERVED = 16, 512
 _WIDTH = 800
 _MAX_DRAWN = 400
@@ -93,6 +95,7 @@ class Watch:
         self._shots: deque[tuple[float, Shot]] = deque(maxlen=_KEPT)
         self._served: deque[Served] = deque(maxlen=_KEPT_SERVED)
         self._made: dict[str, tuple[float, dict[str, Any]]] = {}
+        self._painter = ThreadPoolExecutor(1)
         self._gaze, self._goals = _Trace(), _Trace()
         self._figures = Figures()
         self._feed = CameraFeed(node, active=False)
@@ -182,7 +185,10 @@ class Watch:
         view, camera, image = ranked.view, ranked.view.camera, canvas(shot.image, _WIDTH)
         stage = None if stage_name == "priority" else self._nearest(STAGES[stage_name], ranked)
         if stage_name == "retina" and stage:
-            image = draw_retina(image, camera, self._node.settings.retina, stage.cells)
+            retina = self._node.settings.retina
+            mosaic = self._painter.submit(draw_retina, image, camera, retina, stage.cells)
+            image = mosaic.result() if wait([mosaic], _RETINA_S).done else image
+            mosaic.cancel()
         jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
         labels = _labels(ranked, self._remark("labels", ranked.header))
         target = self._remark("target", ranked.header)
