@@ -42,8 +42,8 @@ function drawObjects(picture) {
   const objects = picture.stage === "priority" ? picture.objects : picture.outlines;
   const heaviest = Math.max(...objects.map((one) => one.weight));
   for (const one of objects.toReversed()) {
-    pen.fillStyle = `rgb(255 255 255 / ${heaviest > 0 ? 0.35 * one.weight / heaviest : 0})`;
-    pen.fill(ellipse(one));
+    pen.fillStyle = `rgb(255 255 255 / ${heaviest > 0 ? 0.25 * one.weight / heaviest : 0})`;
+    if (one.id !== picture.target?.id) pen.fill(ellipse(one)); // the target stays recognisable
     stroke(ellipse(one), one.dynamic ? MOVING : STILL, one.dynamic ? 2 : 1.5);
     if (one.dynamic) arrow(one);
     if (picture.stage === "dynamic") tag(`${percent(one.energy)} energy, ${Math.round(one.direction)}°`, one.x - one.major, one.y + one.major + 20 * px, MOVING);
