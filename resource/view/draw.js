@@ -4,7 +4,7 @@ import { radians } from "./geometry.js";
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 const [TARGET, WINNER, MOVING, STILL, CHOSEN] = ["target", "winner", "moving", "still", "chosen"].map(colour);
-const pen = $("camera").getContext("2d");
+const pen = $("camera").getContext("2d", { alpha: false });
 let px = 1; // one pixel of the screen, in the camera's
 
 // A dark rim lets a line show on any ground.
@@ -64,9 +64,10 @@ function drawTarget({ box, coasting, label }, [width]) {
 export function drawCamera(picture, chosenId, box) {
   const canvas = $("camera"), [width, height] = picture.size, { objects, labels, target } = picture;
   $("screen").style.setProperty("--aspect", width / height);
-  [canvas.width, canvas.height] = [canvas.clientWidth, canvas.clientHeight].map((side) => side * Math.min(devicePixelRatio, 2));
+  const [wide, high] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
+  if (canvas.width !== wide || canvas.height !== high) [canvas.width, canvas.height] = [wide, high];
   px = width / canvas.clientWidth;
-  pen.scale(canvas.width / width, canvas.height / height);
+  pen.setTransform(wide / width, 0, 0, high / height, 0, 0);
   pen.font = `bold ${12 * px}px system-ui, sans-serif`;
   pen.drawImage(picture.image, 0, 0, width, height);
   drawObjects(picture);

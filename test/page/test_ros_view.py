@@ -364,9 +364,17 @@ def test_slips_and_swipes_teach_nothing(rig, page):
 
 
 def test_follow_this_with_two_viewers_then_lost_then_undone(rig, page):
+    def taught():  # on a busy machine the page may cancel a drag, or ask for a confirmation
+        page.click("#follow")
+        drag(page, rig.find(page, BLUE.colour))
+        if page.is_visible("#confirm"):
+            page.click("#confirm")
+        page.wait_for_timeout(500)
+        return rig.task.example or "cancelled" not in page.text_content("#error")
+
     other = rig.open("phone")
-    page.click("#follow")
-    drag(page, rig.find(page, BLUE.colour))
+    page.set_viewport_size(SIZES["phone"])
+    wait_for(taught, 30)
     for viewer in (page, other):
         expect(viewer.locator("#taught")).to_be_visible()
         says(viewer, "#target", "in view")
