@@ -373,7 +373,6 @@ def test_follow_this_with_two_viewers_then_lost_then_undone(rig, page):
         return rig.task.example or "cancelled" not in page.text_content("#error")
 
     other = rig.open("phone")
-    page.set_viewport_size(SIZES["phone"])
     wait_for(taught, 30)
     for viewer in (page, other):
         expect(viewer.locator("#taught")).to_be_visible()
