@@ -12,6 +12,7 @@ NEED_DATA = {
     "search": "search:run",
     "scan": "scan:run",
     "follow": "follow:run",
+    "follow-cost": "follow_cost:run",
     "follow-peers": "follow:run_peers",
     "colours": "colours:run",
     "steer": "steer:run",

@@ -120,8 +120,15 @@ class Ours:
 class OpenCv:
     """One of opencv-contrib's trackers."""
 
-    def __init__(self, name: str, run: Run, trial: str) -> None:
+    def __init__(self, name: str, *_: object) -> None:
         self._tracker, self._taught = getattr(cv2, f"Tracker{name}_create")(), False
+
+    @staticmethod
+    def available() -> bool:
+        """Tell whether they are installed, and say so if not."""
+        if not (found := hasattr(cv2, "TrackerCSRT_create")):
+            print("\nThe peers for following need opencv-contrib; see docs/benchmarks.md.")
+        return found
 
     def step(self, index: int, image: Array) -> Box | None:
         """Return the target's box in the next frame."""
@@ -190,8 +197,7 @@ def run(data: Path) -> None:
 
 def run_peers(data: Path) -> None:
     """Print the same for OpenCV's trackers, which need opencv-contrib."""
-    if not hasattr(cv2, "TrackerCSRT_create"):
-        print("\nThe peers for following need opencv-contrib; see docs/benchmarks.md.")
+    if not OpenCv.available():
         return
     peers = ("KCF", "CSRT")
     _table(
