@@ -27,7 +27,10 @@ def _race(frames: list[Array], box: Array, fps: int) -> Array:
     observer = Observer(Task.from_words("moving"), gaze=_SHORT_RECALL)
     model, csrt, laps = AttentionModel(camera), OpenCv("CSRT"), []
     for index, frame in enumerate(frames):
-        steps = partial(model.step, frame, index / fps), partial(observer.step, frame, index / fps, camera)
+        steps = (
+            partial(model.step, frame, index / fps),
+            partial(observer.step, frame, index / fps, camera),
+        )
         laps.append([*map(cpu_ms, steps), cpu_ms(csrt.step, index, frame)])
         if index == _TAUGHT_ON:
             observer.follow(box)
@@ -60,14 +63,27 @@ def _detections(data: Path) -> Iterator[list[object]]:
         found = [Detection(tuple(box), "person", 0.9) for box in boxes.tolist()]
         turn = 1 if index % 2 else -1  # whichever goes second finds the code in the cache
         pairs = list(zip(observers, (None, found), strict=True))[::turn]
-        laps.append([cpu_ms(o.step, frame, index / RATE_HZ, camera, None, d) for o, d in pairs][::turn])
+        laps.append(
+            [cpu_ms(o.step, frame, index / RATE_HZ, camera, None, d) for o, d in pairs][::turn]
+        )
     without, given = np.median([laps[20::2], laps[21::2]], axis=1).mean(axis=0).tolist()
     yield [without, given, given - without]
 
 
 def run(data: Path) -> None:
     """Print the times. Those of following need opencv-contrib."""
-    table(f"Observer.step with {_DETECTIONS} detections, ms", ["Without", "With", "More"], _detections(data))
+    table(
+        f"Observer.step with {_DETECTIONS} detections, ms",
+        ["Without", "With", "More"],
+        _detections(data),
+    )
     if OpenCv.available():
-        head = ["Scene", "Model, ms", "Following too, ms", "CSRT, ms", "Added, of CSRT", "Whole, of CSRT"]
+        head = [
+            "Scene",
+            "Model, ms",
+            "Following too, ms",
+            "CSRT, ms",
+            "Added, of CSRT",
+            "Whole, of CSRT",
+        ]
         table("CPU time of following", head, _following(data))

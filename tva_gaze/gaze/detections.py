@@ -42,17 +42,19 @@ class Result(NamedTuple):
 
 @kernel
 def _usable(rows: Array, width: int, height: int) -> Array:
-    """Clip rows of box and score to the image in place; tell which have an area."""
+    """Clip rows of box and score to the image in place; return the finite ones with an area."""
     usable = np.ones(len(rows), np.bool_)
     for i in range(len(rows)):
         row = rows[i]
+        for value in row:
+            usable[i] &= math.isfinite(value)
         for c, side in enumerate((width, height)):
             end = min(row[c] + row[c + 2], side)
             row[c] = max(row[c], 0.0)
             row[c + 2] = end - row[c]
             usable[i] &= row[c + 2] >= 1
         row[4] = min(max(row[4], 0.0), 1.0)
-    return usable
+    return np.flatnonzero(usable)
 
 
 @kernel
@@ -130,14 +132,14 @@ class Detections:
         self._waiting.append((stamp_s, rows, names))
 
     def _checked(self, shot: Shot, rows: Array, names: Array) -> Result:
-        finite = np.isfinite(rows).all(axis=1)
-        kept = np.flatnonzero(finite & _usable(rows, shot.camera.width, shot.camera.height))
+        kept = _usable(rows, shot.camera.width, shot.camera.height)
         self.skipped += len(rows) - len(kept)
         if len(kept) > MAX_DETECTIONS:
             kept = kept[np.argsort(-rows[kept, 4], kind="stable")[:MAX_DETECTIONS]]
+        rows, names = rows.take(kept, axis=0), names.take(kept)
         if len(self.labels_seen) < _MAX_LABELS:
-            self.labels_seen.update(filter(None, names[kept]))
-        return Result(shot, rows[kept, :4], Labels(names[kept], rows[kept, 4]))
+            self.labels_seen |= set(names.tolist()) - {""}
+        return Result(shot, rows[:, :4].copy(), Labels(names, rows[:, 4].copy()))
 
     def step(self, shot: Shot, shots: Shots) -> Result | None:
         """Bring `boxes` to the newest frame; return the result that has just come, if one has."""

@@ -25,6 +25,7 @@ _SUDDEN_GROUND = 0.55
 _SPREADS = 0.2, 0.6  # in sizes of the box: for the steadiest motion, and the wildest
 _SMOOTH_S, _USUAL_S, _FORGIVE_S = 0.3, 2.0, 8.0
 _CALM_S, _TRIAL_S, _ROAMS_S = 1.0, 2.0, 3.0
+_AFTERMATH_S = 2.0  # after trouble, in which two that crossed come apart far enough to compare
 
 
 def _ramp(value: float, low: float, high: float) -> float:
@@ -55,6 +56,11 @@ class Confidence:
     def upset_by(self, found: Sighting) -> bool:
         """Tell whether the thing has suddenly changed, as when something passes before it."""
         return found.recent < _UPSET * self._usual_recent
+
+    def contested_by(self, one: Lookalike) -> bool:
+        """Tell whether a lookalike may be the thing, and the two were mixed up a moment ago."""
+        likeness = one.sighting.likeness if one.sighting else one.likeness
+        return self._calm_s < _AFTERMATH_S and likeness > max(self.likeness, one.cleared + LEAD)
 
     def note(self, found: Sighting, trail: Trail, troubled: bool, step_s: float) -> None:
         """Take an accepted sighting, while `trail` is still at the predicted place."""

@@ -26,7 +26,9 @@ _RIVAL_PATTERN = 0.25
 _TWIN = 0.9  # of the thing's likeness: to learn against such a one would only blur the thing
 _WINDOWS_SURE, _WINDOWS_DOUBT, _WINDOWS_LOST = 1, 2, 4  # for lookalikes, in each frame
 _SLOW_FRAME_S = 0.06  # such a frame gets one more
+_FAST_FRAME_S = 0.045  # such frames take turns: one learns, and the next looks around
 _BIAS_S = 0.5
+_DOUBTFUL_FIT = 0.5  # intersection over union that a correction needs while in doubt
 _SAME_MOMENT_S = 0.1
 
 
@@ -38,7 +40,7 @@ class Follower:
         self.lookalikes, self.found_again = Lookalikes(appearance), False
         self._appearance, self._shot, self._confidence = appearance, shot, Confidence()
         self._consolidated_s = self._resized_s = shot.stamp_s
-        self._consolidations, self._missed = 0, False
+        self._consolidations, self._missed, self._odd = 0, False, False
         self._bias = np.zeros(2)  # from where the appearance is found to the box, in its sizes
         self._past: deque[tuple[float, Box]] = deque([(shot.stamp_s, trail.box)], 256)
 
@@ -108,26 +110,35 @@ class Follower:
         if (image := shot.image) is None:
             return
         self._bias *= math.exp(-step_s / _BIAS_S)
+        self._odd = step_s < _FAST_FRAME_S and not self._odd
         if found := self._look(image, step_s):
             self._take(found, image, step_s)
         self._missed = found is None
         sure = not (self._missed or self._confidence.doubt)
+        if self._odd or not sure or step_s >= _FAST_FRAME_S:
+            self._look_around(image, found, detected, step_s, sure)
+        if not self.lost:
+            self._past.append((shot.stamp_s, self.trail.box))
+
+    def _look_around(
+        self, image: Array, found: Sighting | None, detected: Array, step_s: float, sure: bool
+    ) -> None:
+        """Watch the lookalikes, the more closely the less sure the thing is."""
         tips = [] if sure else self._tips(detected)
         if found and found.rival_pattern > _RIVAL_PATTERN:
             tips.append(Tip(found.rival, self.trail.size))
         windows = _WINDOWS_SURE if sure else _WINDOWS_LOST if self.lost else _WINDOWS_DOUBT
         windows += step_s > _SLOW_FRAME_S
-        self.lookalikes.survey(shot, image, self.trail, tips, windows, sure)
+        self.lookalikes.survey(self._shot, image, self.trail, tips, windows, sure)
         if sure:
             self._clear_lookalikes()
         self._consider_lookalikes(sure)
-        if not self.lost:
-            self._past.append((shot.stamp_s, self.trail.box))
 
     def correct(self, boxes: Array, stamp_s: float, gain: float, least: float = SAME_THING) -> None:
         """Move and resize towards whichever of (n, 4) `boxes` held the thing at `stamp_s`."""
-        if not len(boxes) or self._confidence.doubt or not self.seen:
+        if not len(boxes) or not self.seen:
             return
+        least = _DOUBTFUL_FIT if self._confidence.doubt else least
         then = next((past for past in reversed(self._past) if past[0] <= stamp_s), None)
         if then is None or stamp_s - then[0] > _SAME_MOMENT_S:
             return
@@ -153,18 +164,25 @@ class Follower:
             return None
         spread = self._confidence.spread * (1 + missed_s)
         found = self._appearance.find(image, trail.centre, trail.size, spread)
-        other = self.lookalikes.explain(found.centre, trail)
-        return found if not other and self._confidence.accepts(found, self._missed) else None
+        if crossing := self.lookalikes.explain(found.centre, trail):
+            found = self._appearance.find(image, trail.centre, trail.size, spread, found.centre)
+            if self.lookalikes.explain(found.centre, trail):
+                return None
+        return found if self._confidence.accepts(found, self._missed or crossing) else None
 
     def _take(self, found: Sighting, image: Array, step_s: float) -> None:
         """Move there, and learn as much as is safe."""
         trail, appearance, confidence = self.trail, self._appearance, self._confidence
         centre, now_s = found.centre + self._bias * trail.size, self._shot.stamp_s
         troubled = confidence.upset_by(found) or bool(self.lookalikes.near(centre, 1.0))
+        troubled |= any(map(confidence.contested_by, self.lookalikes.known))
         confidence.doubt |= self._missed
         confidence.note(found, trail, troubled, step_s)
         trail.correct(centre, now_s, _WARY_SETTLE_S if troubled else _SETTLE_S)
-        appearance.learn(found, centre, _WARY_PACE if confidence.doubt else 1.0)
+        if self._odd:
+            return
+        frames = 1 + (step_s < _FAST_FRAME_S)
+        appearance.learn(found, centre, frames * (_WARY_PACE if confidence.doubt else 1.0))
         if not confidence.doubt and now_s - self._consolidated_s > _CONSOLIDATE_S:
             self._consolidated_s, self._consolidations = now_s, self._consolidations + 1
             share = max(_CONSOLIDATE_S / _LASTING_S, 1 / (self._consolidations + 1))
@@ -176,7 +194,12 @@ class Follower:
     def _clear_lookalikes(self) -> None:
         """Note that those seen beside the thing are not it, and learn to tell them from it."""
         for one in self.lookalikes.known:
-            if (found := one.sighting) and self.trail.apart(found.centre) > 1:
+            found = one.sighting
+            if (
+                found
+                and self.trail.apart(found.centre) > 1
+                and not self._confidence.contested_by(one)
+            ):
                 one.cleared = max(one.cleared, found.likeness)
                 if found.likeness < _TWIN * self._confidence.likeness:
                     self._appearance.reject(found, self.trail.centre)

@@ -28,6 +28,8 @@ _FIRST_SHARE = 0.3
 _SCALE_STEP = 1.06
 _GLANCE_CELLS = 2000
 _LEAST_SIDE_PX = 16  # a smaller thing is learnt with some of its surroundings
+_SHUNNED_CELLS = 2.0  # the sigma of the hollow around a place that is taken
+_GROUND_POWER = 1.5  # softened histograms all overlap somewhat
 ANYWHERE = 1.0
 """The `spread` that favours no part of a window."""
 
@@ -48,6 +50,11 @@ class Sighting(NamedTuple):
     rival: Array
     """The centre of the window's next best place."""
     rival_pattern: float
+
+
+def _bell_at(window: Window, centre: Array, sigma_cells: float) -> Array:
+    x, y = _REACH + (centre - window.centre) / window.cell_px
+    return bell(2 * _REACH + 1, 2 * _REACH + 1, x, y, sigma_cells)
 
 
 class Appearance:
@@ -90,16 +97,22 @@ class Appearance:
         return window
 
     def _lesson(self, window: Window, centre: Array) -> Lesson:
-        x, y = _REACH + (centre - window.centre) / window.cell_px
-        side = 2 * _REACH + 1
-        return Lesson(window.features, bell(side, side, x, y, _SIGMA_CELLS))
+        return Lesson(window.features, _bell_at(window, centre, _SIGMA_CELLS))
 
-    def find(self, image: Array, centre: Array, size: Array, spread: float) -> Sighting:
-        """Return the best place near `centre`, where it is expected within `spread` of its size."""
+    def find(
+        self, image: Array, centre: Array, size: Array, spread: float, taken: Array | None = None
+    ) -> Sighting:
+        """Return the best place near `centre`, where it is expected within `spread` of its size.
+
+        A place that is `taken` by something else is passed over.
+        """
         window, wide, high = self._look(image, centre, size), self._wide, self._high
         pattern = answers(window.features, self._weights)
         merit = colour_answers(window.colours, self._odds, wide, high) * _COLOUR_SHARE
-        x, y = peak(merit + np.maximum(pattern, 0) * (1 - _COLOUR_SHARE), spread * _CELLS**0.5)
+        merit += np.maximum(pattern, 0) * (1 - _COLOUR_SHARE)
+        if taken is not None:
+            merit *= 1 - _bell_at(window, taken, _SHUNNED_CELLS)
+        x, y = peak(merit, spread * _CELLS**0.5)
         palette = count_colours(window.colours, x, y, wide, high)
         *rival, rival_pattern = runner_up(pattern, x, y)
         found, other = centre + (np.array([(x, y), rival]) - _REACH) * window.cell_px
@@ -110,7 +123,7 @@ class Appearance:
             height_at(window.features, self._lasting_weights, x, y)
             + overlap(self._lasting_palette, palette)
         ) / 2
-        ground = float(np.sqrt(self._palette[GROUND]) @ np.sqrt(palette[GROUND]))
+        ground = float(np.sqrt(self._palette[GROUND]) @ np.sqrt(palette[GROUND])) ** _GROUND_POWER
         return Sighting(
             window, found, size, recent, likeness, ground, palette, other, rival_pattern
         )

@@ -8,12 +8,33 @@ import numpy as np
 
 from ...core.jit import kernel
 from ..records import Array
-from .window import CELL_PX, COLOUR_BINS
+from .window import CELL_PX, COLOUR_AXES, COLOUR_BINS
 
 BANDS = 6
 GROUND = BANDS
 _THIRDS = 3  # localising takes two bands at a time
 _TINY = np.float32(1e-12)
+_STRIDES = COLOUR_AXES[1] * COLOUR_AXES[2], COLOUR_AXES[2], 1
+_LEAKS = np.array(  # of lightness, RG and BY: the share that each bin trades with the next, if any
+    [
+        share * (bins.ravel() < bins.max())
+        for share, bins in zip((0.25, 0.12, 0.12), np.indices(COLOUR_AXES), strict=True)
+    ],
+    np.float32,
+)
+
+
+@kernel
+def _soften(shares: Array, flow: Array) -> None:
+    """Spread each colour to its neighbours, so that a small change of light is a small change."""
+    for axis in range(3):
+        later, leaks = shares[_STRIDES[axis] :], _LEAKS[axis]
+        for i in range(len(later)):
+            flow[i] = leaks[i] * (later[i] - shares[i])
+        for i in range(len(later)):
+            shares[i] += flow[i]
+        for i in range(len(later)):
+            later[i] -= flow[i]
 
 
 @kernel
@@ -37,10 +58,12 @@ def count_colours(colours: Array, x: float, y: float, wide: int, high: int) -> A
             weight = max(1 - (2 * u - 1) ** 2 - (2 * v - 1) ** 4, 0.0) ** 2
             counts[int(v * BANDS), colours[row, column]] += weight
             totals[int(v * BANDS)] += weight
+    flow = np.empty(COLOUR_BINS, np.float32)
     for band in range(BANDS + 1):
         shares, scale = counts[band], np.float32(1 / totals[band])
         for i in range(COLOUR_BINS):
             shares[i] *= scale
+        _soften(shares, flow)
     return counts
 
 
@@ -96,7 +119,7 @@ def colour_answers(colours: Array, odds: Array, wide: int, high: int) -> Array:
 
 @kernel
 def overlap(palette: Array, counts: Array) -> float:
-    """Return the bands' mean Bhattacharyya coefficient; the ground's colours count less."""
+    """Return the bands' mean Bhattacharyya coefficient, squared; ground colours count less."""
     telling, total = _whole(palette), 0.0
     for i in range(COLOUR_BINS):
         figure = telling[i] + np.float32(1e-3)
@@ -108,4 +131,4 @@ def overlap(palette: Array, counts: Array) -> float:
             own += telling[i] * palette[band, i]
             seen += telling[i] * counts[band, i]
         total += both / np.sqrt(own * seen + np.float32(1e-6))
-    return total / BANDS
+    return (total / BANDS) ** 2

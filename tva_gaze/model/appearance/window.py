@@ -12,7 +12,8 @@ CELL_PX = 3
 CHANNELS = 32
 """16 directions of the gradient, 8 orientations, and 8 of colour."""
 _LEVELS, _HUES = 12, 11
-COLOUR_BINS = _LEVELS * _HUES * _HUES
+COLOUR_AXES = _LEVELS, _HUES, _HUES
+COLOUR_BINS = math.prod(COLOUR_AXES)
 _RIM_PX = 2  # one for the gradient, one for the overlap of neighbouring cells
 _TENT = np.array([1, 2, 3, 2, 1], np.float32) / 9
 _COS, _SIN = (wave(np.arange(8) * np.pi / 8).astype(np.float32) for wave in (np.cos, np.sin))
