@@ -76,6 +76,20 @@ def test_a_lookalike_that_crosses_in_front_does_not_take_over(other):
     assert len({d.target_id for _, d in log}) == 1
 
 
+def test_a_thing_that_speeds_up_past_its_still_copy_is_not_held_back():
+    def sprint(t):
+        return box_at(60 + 14 * t * t)
+
+    watcher = following(lambda t: stage((ANN, box_at(160, 124)), (ANN, sprint(t))), sprint(0))
+    assert worst_px(watcher.until(3.6), sprint) < 8
+
+
+def test_a_change_of_light_leaves_a_taught_thing_recognised():
+    task = following(lambda t: stage((ANN, walk(0))), walk(0)).gaze.task
+    dim = (stage((BEN, box_at(80, 60)), (ANN, box_at(220, 170)), seed=1) * 0.8).astype(np.uint8)
+    assert off_px(Watcher(lambda t: dim, task).until(1)[-1][1].box, box_at(220, 170)) < 4
+
+
 def test_it_coasts_behind_a_pillar():
     def render(t):
         image = stage((ANN, walk(t)))

@@ -17,7 +17,7 @@ LEAD = 0.1
 """What a lookalike needs over the followed place, and over its own past."""
 
 # Shares of the usual likeness.
-_KEEP, _RETAKE, _UPSET, _SURE, _ALIEN = 0.5, 0.6, 0.8, 0.8, 0.45
+_KEEP, _RETAKE, _UPSET, _SURE, _ALIEN = 0.4, 0.55, 0.8, 0.8, 0.45
 
 _RIGID = 0.7, 0.85  # usual likenesses, from a thing that changes to one that does not
 _GROUNDS = 0.45, 0.7  # likenesses of the surroundings, from strange to the same

@@ -16,7 +16,9 @@ from .lookalikes import Lookalikes, Tip
 from .shots import Shot
 from .trail import Trail
 
-_WARY_PACE = 0.3  # of learning, while in doubt
+_WARY_PACE = 0.3  # of learning, while in doubt with a lookalike about
+_ALONE_PACE = 0.7  # with none about, the thing itself is more likely to be changing
+_ABOUT = 3.0  # in sizes of the box
 _SETTLE_S, _WARY_SETTLE_S = 0.3, 1.5  # of the velocity
 _CONSOLIDATE_S, _LASTING_S = 0.19, 3.0
 _RESIZE_S, _RESIZE_GAIN = 0.06, 0.6
@@ -182,7 +184,8 @@ class Follower:
         if self._odd:
             return
         frames = 1 + (step_s < _FAST_FRAME_S)
-        appearance.learn(found, centre, frames * (_WARY_PACE if confidence.doubt else 1.0))
+        wary = _WARY_PACE if self.lookalikes.near(centre, _ABOUT) else _ALONE_PACE
+        appearance.learn(found, centre, frames * (wary if confidence.doubt else 1.0))
         if not confidence.doubt and now_s - self._consolidated_s > _CONSOLIDATE_S:
             self._consolidated_s, self._consolidations = now_s, self._consolidations + 1
             share = max(_CONSOLIDATE_S / _LASTING_S, 1 / (self._consolidations + 1))
