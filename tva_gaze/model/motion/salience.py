@@ -13,6 +13,7 @@ _SURROUND_RADII_PX = (3, 7)  # of Frintrop et al. (2007), whom the paper follows
 # Itti and Koch (2001), whom the paper follows: gains, and sigmas as shares of the map's width.
 _EXCITATION, _INHIBITION = (0.5**2, 0.02), (1.5**2, 0.25)
 _DOG_BIAS, _DOG_ROUNDS = 0.02, 5
+_NEGLIGIBLE = 1e-4  # the gain of a blur at which a frequency is left out
 
 
 class Salience(NamedTuple):
@@ -44,19 +45,27 @@ def centre_surround(maps: Array) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _blurring(length: int, sigma_px: float) -> Array:
-    """Return the matrix of a Gaussian blur: ten times faster than a filter wider than the map."""
-    return cv2.GaussianBlur(np.eye(length, dtype=np.float32), (1, 0), 0, sigmaY=sigma_px)
+def _blurring(length: int, sigma_px: float) -> tuple[Array, Array]:
+    """Return two thin factors of a Gaussian blur's matrix, which passes few frequencies."""
+    matrix = cv2.GaussianBlur(np.eye(length), (1, 0), 0, sigmaY=sigma_px)
+    left, strength, right = np.linalg.svd(matrix)
+    kept = strength > _NEGLIGIBLE
+    return (left * strength)[:, kept].astype(np.float32), right[kept].astype(np.float32)
+
+
+def _blur(maps: Array, sigma_px: float) -> Array:
+    """Blur (n, h, w) maps, many times faster than a filter as wide as they are."""
+    (up, down), (out, back) = (_blurring(side, sigma_px) for side in maps.shape[1:])
+    return np.asarray(up @ (down @ maps @ back.T) @ out.T)
 
 
 def iterated_normalisation(maps: Array) -> Array:
     """N: bring each of (h, w, 4) maps to one range, then let its peaks inhibit each other."""
-    height, width, _ = maps.shape
-    maps = np.array(cv2.split(maps / np.maximum(maps.max(axis=(0, 1)), 1e-12)))
+    maps = np.array(cv2.split(maps))
+    maps /= np.maximum(maps.max(axis=(1, 2), keepdims=True), 1e-12)
     for _ in range(_DOG_ROUNDS):
         excitation, inhibition = (
-            gain * _blurring(height, share * width) @ maps @ _blurring(width, share * width).T
-            for gain, share in (_EXCITATION, _INHIBITION)
+            gain * _blur(maps, share * maps.shape[2]) for gain, share in (_EXCITATION, _INHIBITION)
         )
         maps = np.maximum(maps + excitation - inhibition - _DOG_BIAS, 0)
     return np.dstack([*maps / (1 + _EXCITATION[0]) ** _DOG_ROUNDS])
