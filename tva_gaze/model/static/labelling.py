@@ -1,6 +1,7 @@
 """Clustering's first half: a pyramid of robust means, whose nodes label the cells below them."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _SLOPE = 0.1  # of d_max squared: the product of the steps before and after a ce
 
 
 @kernel
-def distance2(one: Array, i: Index, other: Array, j: Index) -> float:
+def distance2(one: Array, i: Index, other: Array, j: Index) -> Any:
     """Return the squared distance between two rows' colours."""
     blue, green, red = one[i, 0] - other[j, 0], one[i, 1] - other[j, 1], one[i, 2] - other[j, 2]
     return blue * blue + green * green + red * red
