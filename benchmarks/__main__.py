@@ -25,7 +25,10 @@ OTHERS = {
     "features": "features:run",
     "commands": "features:run_commands",
     "graph": "graph:run",
-    "page": "graph:run_page",
+    "graph-loads": "graph:run_loads",
+    "graph-quarter": "graph:run_quarter",
+    "graph-start": "graph:run_start",
+    "asking": "asking:run",
     "loop": "loop:run",
 }
 

@@ -1,205 +1,172 @@
-"""The ROS graph beside the yardstick node: CPU, latency, frames, memory and start-up."""
+"""The ROS graph while it follows a thing in closed loop, beside the yardstick node."""
 
+import multiprocessing
 import os
-import signal
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.client import HTTPConnection
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 import psutil
 from geometry_msgs.msg import PointStamped
-from sensor_msgs.msg import CompressedImage, Image, JointState
 
-from tva_gaze.model.records import Array
-from tva_gaze.msg import ProtoObjectArray, Saccade
-from tva_gaze.ros.base import GazeNode
-from tva_gaze.ros.runtime import Loop, ros_context
-from tva_gaze.ros.wire import Header, pack_image
+from tva_gaze.ros.runtime import ros_context
+from tva_gaze.sim.head import Build
+from tva_gaze.sim.optics import Lens
 
-from .clips import footage
 from .report import table
+from .stand_in import LAUNCH, Robot, Show
 
-_LAUNCH = [sys.executable, "-m", "tva_gaze.cli", "launch", "robot"]
 _YARDSTICK = [sys.executable, "-m", "benchmarks.yardstick_node"]
+_SINGLE = [*LAUNCH, "single_process:=true"]
 _MEASURED_S = 12
-_PAGE_PERIOD_S = 0.08  # as in page.js
+_SLICE_S = 0.005
+_COLUMNS = [
+    "CPU, of one core",
+    "Image to saccade, ms: median",
+    "p95",
+    "Frames answered",
+    "On target",
+    "Memory (PSS), MB",
+]
 
 
-class Robot(GazeNode):
-    """Publishes footage and joint states at 100 Hz, and times the answers."""
+class Figures(NamedTuple):
+    """One run's, in the order of `_COLUMNS`."""
 
-    def __init__(
-        self, frames: list[Array], rate_hz: float, answer: tuple[type, str], jpeg: bool
-    ) -> None:
-        super().__init__("benchmark", None, ())
-        self._frames, self._jpeg = frames + frames[::-1], jpeg
-        if jpeg:
-            self._frames = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in self._frames]
-        topic = (
-            (CompressedImage, "/camera/image_raw/compressed")
-            if jpeg
-            else (Image, "/camera/image_raw")
-        )
-        self._images = self.create_publisher(*topic, 5)
-        self._joints = self.create_publisher(JointState, "/joint_states", 10)
-        self.sent: dict[bytes, float] = {}
-        self.answered: dict[bytes, float] = {}
-        # A message's first bytes hold its stamp.
-        self.listen(
-            *answer,
-            10,
-            lambda data: self.answered.setdefault(data[4:12], time.perf_counter()),
-            raw=True,
-        )
-        self.every(1 / rate_hz, self._send_image)
-        self.every(0.01, self._send_joints)
-        self.loop = Loop([self])
+    cpu: float
+    median_ms: float
+    p95_ms: float
+    answered: float
+    on_target: float
+    megabytes: float
 
-    def _send_image(self) -> None:
-        frame, header = self._frames[len(self.sent) % len(self._frames)], Header.at(self.now_s())
-        message = (
-            CompressedImage(header=header.message(), format="jpeg", data=frame)
-            if self._jpeg
-            else pack_image(header, frame)
-        )
-        self.sent[np.array(header[:2], "<u4").tobytes()] = time.perf_counter()
-        self._images.publish(message)
+    def cells(self) -> list[str]:
+        """Return them as text."""
+        return list(map(format, self, (".1%", ".1f", ".1f", ".1%", ".2f", ".0f")))
 
-    def _send_joints(self) -> None:
-        self._joints.publish(
-            JointState(header=self.header(), name=self.settings.head.joints, position=[0.0, 0.0])
-        )
+
+def _hold_back(pids: list[int], done: Any) -> None:
+    processes = list(map(psutil.Process, pids))
+    while not done.is_set():
+        for change, slices in ((psutil.Process.suspend, 3), (psutil.Process.resume, 1)):
+            for process in processes:
+                change(process)
+            time.sleep(slices * _SLICE_S)
 
 
 @contextmanager
-def _started(argv: list[str], robot: Robot, **environment: str) -> Iterator[psutil.Process]:
-    process = psutil.Popen(
-        argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
-    )
+def _on_a_quarter_core(processes: list[psutil.Process]) -> Iterator[None]:
+    """Pin processes to one core, and let them run for one slice of time in four."""
+    core = {max(os.sched_getaffinity(0))}
+    for thread in (thread for process in processes for thread in process.threads()):
+        os.sched_setaffinity(thread.id, core)
+    context = multiprocessing.get_context("fork")
+    done = context.Event()
+    warden = context.Process(target=_hold_back, args=([one.pid for one in processes], done))
+    warden.start()
     try:
-        robot.loop.spin(90, until=lambda: robot.answered)
-        yield process
+        yield
     finally:
-        process.send_signal(signal.SIGINT)
-        process.wait()
-        robot.loop.close()
+        done.set()
+        warden.join()
 
 
-def _used_s(processes: list[psutil.Process]) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
-
-
-def _measure(name: str, argv: list[str], frames: list[Array], rate_hz: float = 30) -> list[object]:
-    answer = (PointStamped, "/point") if argv is _YARDSTICK else (ProtoObjectArray, "priority_map")
-    robot = Robot(frames, rate_hz, answer, "compressed:=true" in argv)
-    with _started(argv, robot) as process:
+def _measure(
+    argv: list[str], show: Show, build: Build | None = None, throttled: bool = False
+) -> Figures:
+    """Measure a program with all its processes. The yardstick's head stands still."""
+    answer = {"answer": (PointStamped, "/point")} if argv is _YARDSTICK else {}
+    robot = Robot(show, build, jpeg="compressed:=true" in argv, **answer)
+    with robot.serving(argv) as process:
+        if argv is not _YARDSTICK:
+            robot.teach_show()
+        robot.wait(lambda: robot.answered)
         robot.loop.spin(2)
-        nodes = process.children() or [process]
-        first, used_s = len(robot.sent), _used_s(nodes)
-        robot.loop.spin(_MEASURED_S)
-        last, used_s = len(robot.sent), _used_s(nodes) - used_s
-        robot.loop.spin(0.3)
-        megabytes = sum(node.memory_info().rss for node in nodes) / 1e6
-    delays = [
-        1000 * (robot.answered[k] - sent)
-        for k, sent in list(robot.sent.items())[first:last]
-        if k in robot.answered
-    ]
-    shares = f"{used_s / _MEASURED_S:.1%}", f"{len(delays) / (last - first):.1%}"
-    return [
-        name,
-        shares[0],
-        *(f"{v:.1f}" for v in np.percentile(delays, (50, 95))),
-        shares[1],
-        round(megabytes),
-    ]
+        processes = [process, *process.children()]
 
+        def used_s() -> float:
+            return sum(sum(one.cpu_times()[:2]) for one in processes)
 
-def _first_saccade_s(frames: list[Array], *arguments: str, **environment: str) -> float:
-    robot, start_s = Robot(frames, 30, (Saccade, "saccade"), jpeg=False), time.monotonic()
-    with _started([*_LAUNCH, *arguments], robot, **environment):
-        return time.monotonic() - start_s
-
-
-def _rows(data: Path | None) -> Iterator[list[object]]:
-    frames, single = footage(data, (640, 480)), [*_LAUNCH, "single_process:=true"]
-    yield _measure("Yardstick node", _YARDSTICK, frames)
-    yield _measure("Five processes", _LAUNCH, frames)
-    yield _measure("One process", single, frames)
-    yield _measure("Five processes, JPEG", [*_LAUNCH, "compressed:=true"], frames)
-    yield _measure(
-        "Five processes, 1280x720 at 60 Hz", _LAUNCH, footage(data, (1280, 720), count=60), 60
-    )
-    yield _measure(
-        "One process, 1280x720 at 60 Hz", single, footage(data, (1280, 720), count=60), 60
+        with _on_a_quarter_core(processes) if throttled else nullcontext():
+            robot.start_show()
+            first, before_s = len(robot.sent), used_s()
+            robot.loop.spin(_MEASURED_S)
+            last, cpu_s = len(robot.sent), used_s() - before_s
+            robot.loop.spin(0.5)
+        megabytes = sum(one.memory_full_info().pss for one in processes) / 1e6
+    sent = list(robot.sent.items())[first:last]
+    delays_ms = [1000 * (robot.answered[k] - at_s) for k, at_s in sent if k in robot.answered]
+    return Figures(
+        cpu_s / _MEASURED_S,
+        *np.percentile(delays_ms or [np.nan], (50, 95)),
+        len(delays_ms) / len(sent),
+        np.mean(robot.on_target[first:last]),
+        megabytes,
     )
 
 
 def run(data: Path | None) -> None:
-    """Print the graph's figures."""
-    with ros_context([]), tempfile.TemporaryDirectory() as empty:
-        head = [
-            "640x480 at 30 Hz unless stated",
-            "CPU, of one core",
-            "Latency ms, median",
-            "p95",
-            "Frames",
-            "Resident MB",
-        ]
-        table("Through ROS", head, _rows(data))
-        frames = footage(data, (640, 480))
-        starts = [_first_saccade_s(frames), _first_saccade_s(frames, "single_process:=true")]
-        starts.append(_first_saccade_s(frames, NUMBA_CACHE_DIR=empty))
-        table(
-            "Launch to first saccade, seconds",
-            ["Five processes", "One process", "First start"],
-            [starts],
-        )
+    """Print the cost of following through ROS, at 640x480 and 30 Hz."""
+    show, yardstick = Show.of(data), []
 
+    def row(name: str, argv: list[str]) -> list[object]:
+        figures = _measure(argv, show)
+        yardstick.append(figures)
+        ratios = figures.cpu / yardstick[0].cpu, float(figures.p95_ms / yardstick[0].p95_ms)
+        return [name, *figures.cells(), *ratios]
 
-def _view(port: int, done: threading.Event) -> list[int]:
-    """Ask for frames as the page does, and return the size of each answer."""
-    link, sizes, due_s = HTTPConnection("127.0.0.1", port), [], 0.0
-    while not done.wait(due_s - time.monotonic()):
-        due_s = time.monotonic() + _PAGE_PERIOD_S
-        link.request("GET", "/frame")
-        sizes.append(len(link.getresponse().read()))
-    link.close()
-    return sizes
-
-
-def _page_rows(frames: list[Array]) -> Iterator[list[object]]:
-    robot = Robot(frames, 30, (ProtoObjectArray, "priority_map"), jpeg=False)
-    with _started([*_LAUNCH, "view:=true", "view_port:=0"], robot) as process:
-        [page] = [node for node in process.children() if "view" in " ".join(node.cmdline()).split()]
-        groups = [page], [node for node in process.children() if node != page]
-        robot.loop.spin(90, until=lambda: page.net_connections("tcp"))
-        port = page.net_connections("tcp")[0].laddr.port
-        for count in range(3):
-            done = threading.Event()
-            with ThreadPoolExecutor() as pool:
-                viewers = [pool.submit(_view, port, done) for _ in range(count)]
-                robot.loop.spin(2)
-                before_s = np.array([*map(_used_s, groups)])
-                robot.loop.spin(_MEASURED_S)
-                shares = ([*map(_used_s, groups)] - before_s) / _MEASURED_S
-                done.set()
-            sizes = [size for viewer in viewers for size in viewer.result()]
-            per_s = np.array([len(sizes), sum(sizes) / 1000]) / (2 + _MEASURED_S)
-            yield [count, *(f"{share:.1%}" for share in shares), *map(round, per_s)]
-
-
-def run_page(data: Path | None) -> None:
-    """Print what the live page costs the robot."""
     with ros_context([]):
-        head = ["Viewers", "Its node's CPU, of one core", "The other nodes'", "Pictures/s", "kB/s"]
-        table("The live page, 640x480 at 30 Hz", head, _page_rows(footage(data, (640, 480))))
+        names = "Yardstick node", "Five processes", "One process"
+        head = ["640x480 at 30 Hz", *_COLUMNS, "CPU, of the yardstick's", "p95, of the yardstick's"]
+        table("Following through ROS", head, map(row, names, (_YARDSTICK, LAUNCH, _SINGLE)))
+
+
+def run_loads(data: Path | None) -> None:
+    """Print the same for other cameras."""
+    show, large = Show.of(data), Build(Lens(1280, 720, noise_grey=0), frame_rate_hz=60)
+    cases = {
+        "Five processes, JPEG": ([*LAUNCH, "compressed:=true"], None),
+        "Five processes, 1280x720 at 60 Hz": (LAUNCH, large),
+        "One process, 1280x720 at 60 Hz": (_SINGLE, large),
+    }
+    with ros_context([]):
+        rows = ([name, *_measure(a, show, build).cells()] for name, (a, build) in cases.items())
+        table("Other cameras", ["", *_COLUMNS], rows)
+
+
+def run_quarter(data: Path | None) -> None:
+    """Print what is left when all nodes share a quarter of one core, as on a small board."""
+    show, small = Show.of(data), Build(Lens(320, 240), frame_rate_hz=15)
+    cases = {
+        "Five processes, 640x480 at 30 Hz": (LAUNCH, None),
+        "One process, 640x480 at 30 Hz": (_SINGLE, None),
+        "One process, 320x240 at 15 Hz": (_SINGLE, small),
+    }
+    with ros_context([]):
+        rows = (
+            [name, *_measure(argv, show, build, throttled=True).cells()]
+            for name, (argv, build) in cases.items()
+        )
+        table("On a quarter of one core", ["", *_COLUMNS], rows)
+
+
+def _first_saccade_s(argv: list[str], **environment: str) -> float:
+    robot, start_s = Robot(None), time.monotonic()
+    with robot.serving(argv, **environment):
+        robot.wait(lambda: robot.answered)
+        return time.monotonic() - start_s
+
+
+def run_start(_: Path | None) -> None:
+    """Print how long a launch takes."""
+    with ros_context([]), tempfile.TemporaryDirectory() as empty:
+        starts = [_first_saccade_s(LAUNCH), _first_saccade_s(_SINGLE)]
+        starts.append(_first_saccade_s(LAUNCH, NUMBA_CACHE_DIR=empty))
+        head = ["Five processes", "One process", "First start"]
+        table("Launch to first saccade, seconds", head, [starts])
