@@ -231,6 +231,27 @@ def test_the_actions(peer, tmp_path):
     assert not robot.unsafe
 
 
+def test_a_target_keeps_its_id_while_the_base_turns_away_and_back(peer):
+    ball, turn_s = Thing(0, 0, RED), [math.inf]
+
+    def base_turn_deg(time_s):
+        return np.interp(time_s - turn_s[0], (0, 2, 3, 5), (0, 90, 90, 0))
+
+    world = World((ball,), np.full((64, 128, 3), 150, np.uint8), base_turn_deg=base_turn_deg)
+    targets = peer.record(Target, "target")
+    options = "task:=red", "topics.odometry:=/odom", "head.pan_limits:=[-0.5, 0.5]"
+    with Robot(peer, world, Build()) as robot, launched("launch", "robot", *options):
+        wait_for(lambda: len(targets) > 30 and targets[-1].id, START_S, "the ball")
+        for boxed in (False, True):
+            before = Client(peer).follow((296, 216, 48, 48)).id if boxed else targets[-1].id
+            turn_s[0] = robot.head.time_s
+            wait_for(lambda: robot.error_deg(ball) > 45 and not targets[-1].id, what="its leaving")
+            wait_for(lambda: robot.head.time_s > turn_s[0] + 5)
+            stays(robot, (0, 0))
+            assert targets[-1].id == before != 0
+    assert not robot.unsafe
+
+
 @pytest.mark.skipif(vision_types.INSTALLED, reason="vision_msgs is installed")
 def test_detections_without_vision_msgs_are_refused_clearly():
     with launched("launch", "robot", "topics.detections:=/faces", "single_process:=true") as launch:

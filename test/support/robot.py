@@ -1,6 +1,7 @@
 """A robot on the default topics, with hidden properties and faults on demand."""
 
 import array
+import math
 import threading
 import time
 from collections import deque
@@ -9,6 +10,7 @@ from functools import partial
 import cv2
 import numpy as np
 from graph import header, image_message
+from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Float64
@@ -39,7 +41,8 @@ class Robot:
         )
         for axis, topic in enumerate(("/servo/pan", "/servo/tilt")):
             peer.node.create_subscription(Float64, topic, partial(self._hold, axis), 10)
-        self._start_s = time.monotonic()
+        self._odometry = peer.node.create_publisher(Odometry, "/odom", 10)
+        self._start_s, self._odometry_s = time.monotonic(), 0.0
         self._thread = threading.Thread(target=self._run)
 
     def __enter__(self):
@@ -76,11 +79,22 @@ class Robot:
                 message.joint_names, list(zip(times, positions, rates, strict=True))
             )
 
+    def _tell_heading(self):
+        """At 10 Hz, as a slow base does: most images are newer than the newest reading."""
+        time_s = self.head.time_s
+        if time_s >= self._odometry_s:
+            self._odometry_s, message = time_s + 0.1, Odometry(header=header(self.epoch_s + time_s))
+            half = math.radians(-self.head.world.base_turn_deg(time_s)) / 2
+            turned = message.pose.pose.orientation
+            turned.z, turned.w = math.sin(half), math.cos(half)
+            self._odometry.publish(message)
+
     def _run(self):
         while self._running:
             time.sleep(0.004)
             with self._lock:
                 self.head.advance(time.monotonic() - self._start_s)
+            self._tell_heading()
             while self.head.joint_states:
                 stamp_s, positions = self.head.joint_states.popleft()
                 now = header(self.epoch_s + stamp_s)
