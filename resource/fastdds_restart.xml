@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- For a restarted node: fastdds_shm.xml, but it receives over UDP, because its peers go on
+<!-- For a restarted node: fastdds_node.xml, but it receives over UDP, because its peers go on
      writing to the dead process's shared-memory ports for seconds. -->
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <profiles>
@@ -7,8 +7,8 @@
       <transport_descriptor>
         <transport_id>shm</transport_id>
         <type>SHM</type>
-        <maxMessageSize>8388608</maxMessageSize>
-        <segment_size>67108864</segment_size>
+        <maxMessageSize>4194304</maxMessageSize>
+        <segment_size>4194304</segment_size>
       </transport_descriptor>
       <transport_descriptor>
         <transport_id>udp</transport_id>

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tva_gaze.core.environment import PROFILE_VARIABLE, own_profile
+from tva_gaze.core.environment import PROFILE_VARIABLE, own_profile, prepare_transport
 from tva_gaze.ros.memory import STATE_DIR, Memory
 from tva_gaze.ros.shared_memory import NEEDED, note_segments, recover
 
@@ -15,7 +15,7 @@ from tva_gaze.ros.shared_memory import NEEDED, note_segments, recover
 @pytest.fixture
 def lock(tmp_path, monkeypatch):
     monkeypatch.setenv(STATE_DIR, str(tmp_path))
-    monkeypatch.setenv(PROFILE_VARIABLE, str(own_profile()))
+    monkeypatch.setenv(PROFILE_VARIABLE, str(own_profile("node")))
     for name in ("segment", "segment_el"):
         (tmp_path / name).touch()
     Memory("tva.shm").keep("locks", [str(tmp_path / "segment_el")])
@@ -54,6 +54,7 @@ def test_large_images_keep_shared_memory(lock):
 
 def test_a_users_own_profile_stays(lock, monkeypatch):
     monkeypatch.setenv(PROFILE_VARIABLE, "mine.xml")
+    prepare_transport(sends_images=False)
     recover("tva", ["tva"])
     assert Path(os.environ[PROFILE_VARIABLE]).name == "mine.xml"
 
@@ -66,8 +67,20 @@ def test_a_full_disk_does_not_prevent_a_restart(lock):
     assert over_udp()
 
 
-def test_the_profiles_differ_only_in_how_they_receive():
-    first, restart = (ElementTree.parse(own_profile(kind)) for kind in ("shm", "restart"))
+def test_only_a_sender_of_images_has_a_large_segment(monkeypatch):
+    monkeypatch.setenv(PROFILE_VARIABLE, str(own_profile()))
+    sizes = []
+    for sends_images in (True, False):
+        prepare_transport(sends_images)
+        profile = ElementTree.parse(os.environ[PROFILE_VARIABLE])
+        sizes.append(int(profile.findtext(".//{*}segment_size")) >> 20)
+    assert sizes == [64, 4]
+
+
+def test_the_profiles_differ_only_in_size_and_in_how_they_receive():
+    first, node, restart = (ElementTree.parse(own_profile(k)) for k in ("shm", "node", "restart"))
+    for size in (".//{*}segment_size", ".//{*}maxMessageSize"):
+        first.find(size).text = node.findtext(size)
     rtps = restart.find(".//{*}rtps")
     rtps.remove(rtps.find("{*}defaultUnicastLocatorList"))
-    assert settings(first) == settings(restart)
+    assert settings(first) == settings(node) == settings(restart)

@@ -132,10 +132,8 @@ def launch(arguments: Namespace) -> int:
         if not os.access(Path(os.environ.get("HOME", "/nonexistent")), os.W_OK):
             os.environ.setdefault("ROS_LOG_DIR", folder)
         try:
-            for process in graph.processes:
-                if process.node_argv:
-                    nodes.preload(process.node_argv[0])
-                children.append(_Child(process))
+            nodes.preload(one.node_argv[0] for one in graph.processes if one.node_argv)
+            children.extend(map(_Child, graph.processes))
             return _supervise(children)
         except KeyboardInterrupt:
             return 0

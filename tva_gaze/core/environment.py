@@ -28,17 +28,15 @@ def quiet_libraries() -> None:
 
 
 def own_profile(kind: str = "shm") -> Path:
-    """Return one of this package's profiles for Fast DDS: `shm` or `restart`."""
+    """Return one of this package's profiles for Fast DDS: `shm`, `node` or `restart`."""
     return share() / "resource" / f"fastdds_{kind}.xml"
 
 
-def prepare_transport() -> None:
+def prepare_transport(sends_images: bool = True) -> None:
     """Let this process pass large images without loss or page faults. Call before rclpy starts."""
-    if (
-        not any(name in os.environ for name in _PROFILES)
-        and os.environ.get("ROS_LOCALHOST_ONLY") != "1"
-    ):
-        os.environ[PROFILE_VARIABLE] = str(own_profile())
+    foreign = {os.environ.get(name) for name in _PROFILES} - {None, str(own_profile())}
+    if not foreign and os.environ.get("ROS_LOCALHOST_ONLY") != "1":
+        os.environ[PROFILE_VARIABLE] = str(own_profile("shm" if sends_images else "node"))
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # glibc
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 256 << 20)

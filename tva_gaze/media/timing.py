@@ -80,6 +80,10 @@ class Padding:
         small = image[: len(image) // 4 * 4, : image.shape[1] // 4 * 4]
         for _ in range(2):  # halving is OpenCV's fast case
             small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return self.pads(small, stamp_s)
+
+    def pads(self, small: Array, stamp_s: float) -> bool:
+        """Do the same with a frame that has been halved twice."""
         change, recent = 0.0, 0 <= stamp_s - self._stamp_s <= 1 / MIN_RATE_HZ
         if self._picture is not None and self._picture.shape == small.shape:
             change = cv2.norm(small, self._picture, cv2.NORM_INF)

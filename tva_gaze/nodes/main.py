@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 import threading
+from collections.abc import Iterable
 from importlib import import_module
 from itertools import chain
 
@@ -28,6 +29,7 @@ GROUPS: dict[str, list[tuple[str, ...]]] = {
     "all_in_one": [PERCEPTION, ("pan_tilt",)],
 }
 """Nodes that share a process. Each tuple has a thread, so perception never delays the head."""
+_CAMERAS = ("player", "virtual_head", "gazebo_bridge")
 BAD_INPUT = 2
 """The exit status after which a restart would not help."""
 
@@ -40,22 +42,25 @@ def node_class(name: str) -> type:
     return getattr(import_module(f"tva_gaze.{module}"), class_name)
 
 
-def preload(name: str) -> None:
-    """Import what a node or group needs, without starting anything."""
-    for names in GROUPS.get(name, [(name,)]):
-        for node in set(names) - {"gazebo_bridge"}:  # Gazebo's transport starts threads
-            node_class(node)
+def preload(names: Iterable[str]) -> None:
+    """Load what some nodes or groups need, and start nothing: later forks then share the memory."""
+    nodes = {node for name in names for node in chain(*GROUPS.get(name, [(name,)]))}
+    for node in sorted(nodes - {"gazebo_bridge"}):  # Gazebo's transport starts threads
+        node_class(node)
+    if "numba" in sys.modules:  # it loads the rest of itself with the first kernel
+        import_module("numba.core.registry").cpu_target.target_context.refresh()
+    gc.freeze()  # or a fork's collector writes to every object, which copies its page
 
 
 def main(argv: list[str]) -> int:
     """Run the node or group `argv[0]` until a signal comes or it has finished."""
     quiet_libraries()
-    prepare_transport()
+    name = argv[0] if argv else ""
+    prepare_transport(sends_images=name in _CAMERAS)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     runtime = import_module("..ros.runtime", __package__)
-    name = argv[0] if argv else ""
     groups = GROUPS.get(name, [(name,)])
     recover(name, chain(*groups))
     try:

@@ -81,6 +81,8 @@ class CameraFeed:
         self.preparers: list[Callable[[Camera], object]] = []
         """Called when a calibration comes, so that the first frame need not wait for tables."""
         self.active, self._depth = active, depth
+        self.drops_padding = True
+        """Whoever only looks images up by their headers can spare that work."""
         self.topic = node.resolve_topic_name(settings.image_topic)
         self.info_topic = node.resolve_topic_name(settings.info_topic)
         log = node.get_logger().warning if active else lambda _: None
@@ -156,9 +158,9 @@ class CameraFeed:
         stamp_s = self.clock(message.header.stamp_s, self._node.now_s())
         self.format = message.format if hasattr(message, "format") else message.encoding
         image = self._decoder.message(message)
-        if self._padding(image, stamp_s):
-            return
         shot = Shot(message.header, stamp_s, image, self.cameras(image.shape[1], image.shape[0]))
+        if self.drops_padding and self._padding.pads(shot.pyramid[2], stamp_s):
+            return
         for listener in self.listeners:
             listener(shot)
 

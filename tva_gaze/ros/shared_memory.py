@@ -1,6 +1,6 @@
 """What a killed process leaves of Fast DDS in /dev/shm, dealt with by its next start.
 
-Its segments, 70 MB, would stay until the machine restarts. Its ports are worse: the next start
+Its segments would stay until the machine restarts. Its ports are worse: the next start
 takes the same numbers, and for seconds the peers go on writing into the dead one's queues.
 
 This is the only file that knows Fast DDS's files. Its own `fastdds shm clean` will not do: that
@@ -42,6 +42,6 @@ def recover(process: str, nodes: Iterable[str]) -> None:
     locks = Memory(f"{process}.shm").values.get("locks", [])
     for lock in locks:
         _free_segment(lock)
-    ours = os.environ.get(PROFILE_VARIABLE) == str(own_profile())
+    ours = os.environ.get(PROFILE_VARIABLE) == str(own_profile("node"))
     if locks and ours and not any(Memory(node).values.get(NEEDED) for node in nodes):
         os.environ[PROFILE_VARIABLE] = str(own_profile("restart"))

@@ -37,7 +37,7 @@ class StageImages:
         """The header and capture time of the last arrays."""
         # A feed that starts inactive leaves the camera's troubles for the pathways to report.
         feed = CameraFeed.of(node) if node.hub else CameraFeed(node, active=False, depth=_QUEUE)
-        feed.active = True
+        feed.active, feed.drops_padding = True, bool(node.hub)
         feed.listeners.insert(0, self._on_shot)
         self._tick = node.every(_NEVER_S, self._pass_on)
         receive(node, topic, self._on_stage)
