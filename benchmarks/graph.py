@@ -31,7 +31,7 @@ _COLUMNS = [
     "Image to saccade, ms: median",
     "p95",
     "Frames answered",
-    "On target",
+    "Off the thing, degrees: median",
     "Memory (PSS), MB",
 ]
 
@@ -43,12 +43,12 @@ class Figures(NamedTuple):
     median_ms: float
     p95_ms: float
     answered: float
-    on_target: float
+    error_deg: float
     megabytes: float
 
     def cells(self) -> list[str]:
         """Return them as text."""
-        return list(map(format, self, (".1%", ".1f", ".1f", ".1%", ".2f", ".0f")))
+        return list(map(format, self, (".1%", ".1f", ".1f", ".1%", ".1f", ".0f")))
 
 
 def _hold_back(pids: list[int], done: Any) -> None:
@@ -106,7 +106,7 @@ def _measure(
         cpu_s / _MEASURED_S,
         *np.percentile(delays_ms or [np.nan], (50, 95)),
         len(delays_ms) / len(sent),
-        np.mean(robot.on_target[first:last]),
+        np.median(robot.errors_deg[first:last]),
         megabytes,
     )
 

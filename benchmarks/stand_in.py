@@ -29,7 +29,7 @@ from tva_gaze.ros.runtime import Loop
 from tva_gaze.ros.wire import Header, pack_image
 from tva_gaze.sim.cards import Card, carried_box
 from tva_gaze.sim.head import Build, VirtualHead
-from tva_gaze.sim.optics import NEAR_DEG, Lens, degrees_off
+from tva_gaze.sim.optics import Lens, degrees_off
 from tva_gaze.sim.screen import SURROUND, WIDTH_DEG, Screen, facing
 from tva_gaze.sim.world import DEMO_THINGS, World
 from tva_gaze.srv import Follow
@@ -38,7 +38,7 @@ from .clips import RATE_HZ, Clip, footage
 
 LAUNCH = [sys.executable, "-m", "tva_gaze.cli", "launch", "robot"]
 _START_S = 120  # a first start compiles the kernels
-_TAUGHT_FRAME = 10
+_SHOWN = range(10, 160)  # later the can is hidden, and the cost would be that of searching
 
 
 @dataclass
@@ -54,8 +54,7 @@ class Show:
         """Return a can that is carried about in 640x480 at 30 Hz; without data, the red mover."""
         if data:
             clip = Clip(data / "follow/otb_coke", False)
-            images = clip.frames[_TAUGHT_FRAME:]
-            boxes = [clip.boxes[index + _TAUGHT_FRAME] for index in range(len(images))]
+            images, boxes = [clip.frames[i] for i in _SHOWN], [clip.boxes[i] for i in _SHOWN]
         else:
             images, lens = footage(None, (640, 480), count=30), Lens()
             rays = [
@@ -103,8 +102,8 @@ class Robot(GazeNode):
         }
         self.sent: dict[bytes, float] = {}
         self.answered: dict[bytes, float] = {}
-        self.on_target: list[bool] = []
-        """For each image of a show: the optical axis was within `NEAR_DEG` of the thing."""
+        self.errors_deg: list[float] = []
+        """For each image of a show: the angle between the optical axis and the thing."""
         # A message's first bytes hold its stamp.
         self.listen(
             *answer,
@@ -134,7 +133,7 @@ class Robot(GazeNode):
             time_s, image = head.frames.popleft()
             if show:
                 rays, box = show.screens[0].rays, show.boxes[show.index(time_s)]
-                self.on_target.append(degrees_off(rays, head.bearing_at(time_s), box) <= NEAR_DEG)
+                self.errors_deg.append(degrees_off(rays, head.bearing_at(time_s), box))
             self._send(Header.at(self._epoch_s + time_s), image)
 
     def _send(self, header: Header, image: Array) -> None:

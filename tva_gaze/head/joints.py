@@ -172,5 +172,8 @@ class JointHistory:
 
     def trace(self, stamps_s: Vector | float) -> Vector:
         """Return (..., 2) angles at many moments, holding the ends."""
-        positions = [np.interp(stamps_s, s.stamps, s.values) for s in self._series.values()]
+        first_s, positions = np.min(stamps_s, initial=math.inf), []
+        for series in self._series.values():  # NumPy copies the lists, so it gets only their ends
+            start = max(bisect_left(series.stamps, first_s) - 1, 0)
+            positions.append(np.interp(stamps_s, series.stamps[start:], series.values[start:]))
         return self._kinematics.from_joints(np.stack(positions, axis=-1))
