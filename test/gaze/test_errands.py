@@ -70,6 +70,15 @@ def test_a_look_wins_against_a_held_target_without_a_tug_of_war():
     assert loop.run(2).errors_deg(MOVER)[-1] < 2
 
 
+def test_a_find_after_a_look_does_not_set_out_for_the_standing_target():
+    loop = Errands((Thing(-22, 0, GREEN), Thing(8, 0, RED)), "red")
+    loop.look(-15, hold_s=30)
+    loop.run(1.5)
+    count = len(loop.log.bearings)
+    assert loop.outcome(loop.find("green")) == "FOUND"
+    assert max(right_deg for right_deg, _ in loop.log.bearings[count:]) < -14
+
+
 def test_coarse_servos_arrive_as_near_as_they_can():
     loop = Errands((), "red", mechanics=Mechanics(step_deg=2))
     assert loop.outcome(look := loop.look(45)) == "REACHED"

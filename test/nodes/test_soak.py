@@ -73,8 +73,8 @@ class Soak:
         self.detector.publisher.publish(
             detections_message(self.vision, stamp_s(self.robot.images[-1]), bad)
         )
-        self.ask_for("label:ball", MOVER)
-        assert self.targets[-1].label == "ball"
+        self.recovers(POST, "bad detections")
+        assert self.targets[-1].label == "post"
 
     def actions(self, followed_id):
         older = self.client.look(towards(-15), hold_s=30)

@@ -98,6 +98,7 @@ class Find(Errand):
             self._searching = True
             detector = self._arbiter if self._task.label_entries else None
             gaze.search(self._task, partial(_Sweep, detector))
+            return replace(decision, goal=None)  # or a saccade to the standing target would begin
         else:
             self.state, self.swept = decision.state, max(self.swept, decision.swept)
             if decision.state == "swept":
