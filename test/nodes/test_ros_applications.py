@@ -270,7 +270,8 @@ def test_detectors(peer, vision):
         return next(d.status[0] for d in diagnostics[::-1] if d.status[0].name.endswith("/tva"))
 
     def counts():
-        return {one.key: one.value for one in tva().values}
+        values = {one.key: one.value for one in tva().values}
+        return np.array([values["skipped"], values["skipped_detections"]], int)
 
     options = "topics.detections:=/detections", "task:=label:cup", "single_process:=true"
     with (
@@ -285,11 +286,12 @@ def test_detectors(peer, vision):
         assert (list(labels[-1].ids), labels[-1].labels) == ([targets[-1].id], ["post"])
         assert labels[-1].contributions[0] > 0
 
+        before = counts()  # results for images from before the start are counted too
         now_s, named = stamp_s(targets[-1]), [("post", 0.9)]
         bad = [((math.nan, 1, 9, 9), named), ((50, 50, 0, 0), named)]
         detector.publisher.publish(detections_message(vision, now_s, bad))
         detector.publisher.publish(detections_message(vision, 0, [((50, 50, 9, 9), named)]))
-        wait_for(lambda: (counts()["skipped"], counts()["skipped_detections"]) == ("1", "2"))
+        wait_for(lambda: (counts() - before >= (1, 2)).all())
         launch.says("have no stamp")
 
         assert client.find("label:apple").ends("FOUND", 30).target.label == "apple"

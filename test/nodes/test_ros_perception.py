@@ -75,7 +75,7 @@ def test_footage_comes_out_as_the_models_own_objects(peer, play, frames, single)
     peer.record(ProtoObjectArray, "priority_map")
     saccades = peer.record(Saccade, "saccade")
     with launched("launch", "robot", "task:=red moving", f"single_process:={single}"):
-        peer.wait_for_perception(images, 2 - single)
+        peer.wait_for_perception(images, 1 if single else 3)
         play(images, stamped(frames, 100))
     assert all(len(peer.heard[topic]) >= 0.95 * len(frames) for topic in ARRAYS)
 
@@ -83,8 +83,10 @@ def test_footage_comes_out_as_the_models_own_objects(peer, play, frames, single)
     expected = [model.step(frame, 100 + i / 30).objects for i, frame in enumerate(frames)]
     same = 0
     for message in peer.heard["priority_map"]:
-        own = [(o.x, o.y, o.weight) for o in expected[round((stamp_s(message) - 100) * 30)]]
-        same += own == [(o.x, o.y, o.weight) for o in message.objects]
+        own = {(o.x, o.y, o.weight) for o in expected[round((stamp_s(message) - 100) * 30)]}
+        # The target alone is where the follower has it.
+        rest = {(o.x, o.y, o.weight) for o in message.objects if o.id != saccades[-1].target.id}
+        same += rest <= own and len(own - rest) <= 1
         assert message.header.frame_id == "camera"
     # A lost frame changes the motion of the few after it.
     assert same >= len(frames) - 8 * (4 * len(frames) - sum(len(peer.heard[t]) for t in ARRAYS))

@@ -195,7 +195,7 @@ class Peer:
         change = Parameter(name, value=value).to_parameter_msg()
         return self.call(SetParameters, f"{node}/set_parameters", parameters=[change]).results[0]
 
-    def wait_for_perception(self, images, readers=2):
+    def wait_for_perception(self, images, readers=3):
         def ready():
             stages = map(
                 self.node.count_publishers, ("/tva_gaze/status", "/tva_gaze/proto_objects")
