@@ -54,10 +54,13 @@ class Figures(NamedTuple):
 def _hold_back(pids: list[int], done: Any) -> None:
     processes = list(map(psutil.Process, pids))
     while not done.is_set():
-        for change, slices in ((psutil.Process.suspend, 3), (psutil.Process.resume, 1)):
-            for process in processes:
-                change(process)
-            time.sleep(slices * _SLICE_S)
+        start_s = time.monotonic()
+        time.sleep(_SLICE_S)
+        for process in processes:
+            process.suspend()
+        time.sleep(3 * (time.monotonic() - start_s))  # a slice may have overrun
+        for process in processes:
+            process.resume()
 
 
 @contextmanager

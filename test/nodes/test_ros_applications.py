@@ -291,7 +291,7 @@ def test_detectors(peer, vision):
         bad = [((math.nan, 1, 9, 9), named), ((50, 50, 0, 0), named)]
         detector.publisher.publish(detections_message(vision, now_s, bad))
         detector.publisher.publish(detections_message(vision, 0, [((50, 50, 9, 9), named)]))
-        wait_for(lambda: (counts() - before >= (1, 2)).all())
+        wait_for(lambda: all(counts() - before >= (1, 2)))
         launch.says("have no stamp")
 
         assert client.find("label:apple").ends("FOUND", 30).target.label == "apple"
