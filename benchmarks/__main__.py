@@ -29,6 +29,7 @@ OTHERS = {
     "graph-quarter": "graph:run_quarter",
     "graph-start": "graph:run_start",
     "asking": "asking:run",
+    "page": "page:run",
     "loop": "loop:run",
 }
 

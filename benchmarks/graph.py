@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -20,11 +19,10 @@ from tva_gaze.sim.head import Build
 from tva_gaze.sim.optics import Lens
 
 from .report import table
-from .stand_in import LAUNCH, Robot, Show
+from .stand_in import LAUNCH, MEASURED_S, Robot, Show, used_s
 
 _YARDSTICK = [sys.executable, "-m", "benchmarks.yardstick_node"]
 _SINGLE = [*LAUNCH, "single_process:=true"]
-_MEASURED_S = 12
 _SLICE_S = 0.005
 _COLUMNS = [
     "CPU, of one core",
@@ -78,6 +76,8 @@ def _on_a_quarter_core(processes: list[psutil.Process]) -> Iterator[None]:
     finally:
         done.set()
         warden.join()
+        for process in processes:  # Ctrl-C can end the warden in a pause
+            process.resume()
 
 
 def _measure(
@@ -92,21 +92,17 @@ def _measure(
         robot.wait(lambda: robot.answered)
         robot.loop.spin(2)
         processes = [process, *process.children()]
-
-        def used_s() -> float:
-            return sum(sum(one.cpu_times()[:2]) for one in processes)
-
         with _on_a_quarter_core(processes) if throttled else nullcontext():
             robot.start_show()
-            first, before_s = len(robot.sent), used_s()
-            robot.loop.spin(_MEASURED_S)
-            last, cpu_s = len(robot.sent), used_s() - before_s
+            first, before_s = len(robot.sent), used_s(processes)
+            robot.loop.spin(MEASURED_S)
+            last, cpu_s = len(robot.sent), used_s(processes) - before_s
             robot.loop.spin(0.5)
         megabytes = sum(one.memory_full_info().pss for one in processes) / 1e6
     sent = list(robot.sent.items())[first:last]
     delays_ms = [1000 * (robot.answered[k] - at_s) for k, at_s in sent if k in robot.answered]
     return Figures(
-        cpu_s / _MEASURED_S,
+        cpu_s / MEASURED_S,
         *np.percentile(delays_ms or [np.nan], (50, 95)),
         len(delays_ms) / len(sent),
         np.median(robot.errors_deg[first:last]),

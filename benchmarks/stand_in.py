@@ -37,8 +37,14 @@ from tva_gaze.srv import Follow
 from .clips import RATE_HZ, Clip, footage
 
 LAUNCH = [sys.executable, "-m", "tva_gaze.cli", "launch", "robot"]
+MEASURED_S = 12
 _START_S = 120  # a first start compiles the kernels
 _SHOWN = range(10, 160)  # later the can is hidden, and the cost would be that of searching
+
+
+def used_s(processes: list[psutil.Process]) -> float:
+    """Return the CPU time that they have had."""
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 @dataclass

@@ -14,7 +14,7 @@ def python(script):
 
 def test_each_benchmark_loads():
     names = ["colours", "features", "loop", "motion", "papers", "search", "speed", "steer"]
-    names += ["graph"] if find_spec("rclpy") else []
+    names += ["asking", "graph", "page"] if find_spec("rclpy") else []
     python("; ".join(f"from benchmarks.{name} import run" for name in names))
 
 
