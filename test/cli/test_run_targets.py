@@ -178,6 +178,12 @@ def test_a_still_picture_gets_a_scanpath_that_the_fovea_takes():
         assert lines()[int(row["frame"]) + 15]["fovea"] == pytest.approx(place, abs=5)
 
 
+@pytest.mark.parametrize(("task", "said"), [("moving", True), ("red", False)])
+def test_a_picture_under_the_default_task_says_why_it_has_no_winner(capsys, task, said):
+    assert run("--task", task, given=["frames/0.bmp"]) == 0
+    assert ("nothing moves in a picture" in capsys.readouterr().out) == said
+
+
 def test_a_taught_file_has_the_appearance_and_finds_that_one(capsys):
     box = ",".join(map(str, other(5)))
     assert main(["teach", "frames", "--fps", str(RATE_HZ), "--frame", "5", "--box", box]) == 0

@@ -65,7 +65,7 @@ def _write(results: Iterator[Result], source: Source, output: Output, arguments:
             frames, winners = frames + 1, winners + (result.ranking[1] >= 0)
         if source.damage:
             source.note(f"{source.damage}; what could be read is kept")
-    stays = f", {len(scanpath)} fixations" if first.decision else ""
+    stays = f", {len(scanpath)} fixation{'s' * (len(scanpath) != 1)}" if first.decision else ""
     speed = frames / (time.perf_counter() - started_s)
     for note in source.notes:
         print(f"  {note}")

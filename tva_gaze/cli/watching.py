@@ -170,6 +170,9 @@ def results_of(source: Source, brief: Brief, settings: Settings) -> Iterator[Res
     """Yield each frame's result, and leave notes with the source. Nothing here writes."""
     if brief.duration_s and not (brief.steer and source.length == 1):
         source.note("--duration is only for one picture under --steer")
+    unmoving = source.length == 1 or brief.stills
+    if unmoving and not brief.cue and brief.task == Task.from_words("moving"):
+        source.note("nothing moves in a picture, so `moving` finds nothing: give another --task")
     frames = source if source.live else read_ahead(source)  # a live frame must not wait
     frames = brief.cue.awaited(frames) if brief.cue else frames
     observer, last = Observer(brief.task, settings, settings.gaze, settings.head), -1
