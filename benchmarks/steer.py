@@ -4,7 +4,8 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -48,10 +49,12 @@ def share_on_target(run: Run, bearings: dict[int, Array]) -> float:
     return float(np.mean(near))
 
 
-def offline(run: Run, shots: int = 0) -> dict[int, Array]:
-    """Return the head's bearing at each frame, as under `run --steer --follow`."""
+def offline(run: Run, wait_s: int = 0) -> dict[int, Array]:
+    """Return the bearings under `run --steer --follow`. Live, the taught frame would wait."""
     cue, task = Cue(run.taught, tuple(run.truth()[run.taught])), Task.from_words("moving")
-    glances = Steering(_frames(run), run.fps, task, _SETTINGS, cue, shots=shots)
+    first = next(rest := _frames(run))
+    frames = chain([first], [replace(first, index=-1)] * wait_s * run.fps, rest)
+    glances = Steering(frames, run.fps, task, _SETTINGS, cue)
     return {glance.frame.index: glance.bearing for glance in glances}
 
 
@@ -108,7 +111,7 @@ def run(data: Path) -> None:
     methods = {
         "Never moves": unmoved,
         "tva_gaze": offline,
-        "... filming at 30 Hz, or at 25": lambda one: offline(one, 30 // one.fps),
+        "... when the footage first waits for 1 s": lambda one: offline(one, 1),
     }
     _table(data, methods)
 

@@ -67,7 +67,7 @@ class Presenter:
         self._ready = False
         self._pool = ThreadPoolExecutor(1)
         self._pending: deque[Future[None]] = deque()
-        node.listen(msg.Target, "target", 30, self._on_target)
+        self._targets = node.listen(msg.Target, "target", 30, self._on_target, wake=False)
 
     def _ask(self, shot: Shot, stamp: Any) -> None:
         if self._play.chosen is None:
@@ -109,6 +109,7 @@ class Presenter:
 
     def step(self, time_s: float) -> bool:
         """Start the play once the nodes see it and have taken the box; tell if that is now."""
+        self._targets.drain()  # one for each step would fall behind on a busy machine
         if not self._ready and self._answer is not None and self._answer.done():
             answer, self._answer = self._answer.result(), None
             self._ready = answer.success

@@ -103,11 +103,10 @@ class Steering(Loop):
         settings: Settings,
         cue: Cue | None = None,
         detect: Callable[[int], list[Detection] | None] = lambda _: None,
-        shots: int = 0,
     ) -> None:
         screens = map(Screen, frames)
         self._screen = next(screens)
-        self._screens, self._shots = chain([self._screen], screens), shots or shots_a_frame(rate_hz)
+        self._screens, self._shots = chain([self._screen], screens), shots_a_frame(rate_hz)
         build = Build(frame_rate_hz=rate_hz * self._shots)
         if cue:
             build = facing(build, self._screen.rays, cue.checked(self._screen.frame.camera))

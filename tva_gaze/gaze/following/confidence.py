@@ -8,6 +8,7 @@ from .trail import Trail
 
 _FIRST = 0.7
 _LEAST = 0.25
+_UNCHANGED, _RESTING = 0.9, 0.1  # of a thing at rest: likeness, and sides of its box in a second
 _FOUND = 0.43
 _NEARBY = -0.08  # less will do where the thing is expected
 _STILL = 0.19  # more for a still thing elsewhere, of which a room has many
@@ -69,8 +70,10 @@ class Confidence:
         recovered = found.likeness > self._usual * (_ALIEN if self._calm_s > _CALM_S else _SURE)
         self.doubt = not self._calm_s or (self.doubt and not recovered)
         share = min(max(step_s / _USUAL_S, 1 / (trail.sightings + 1)), 1)
-        self._surprise += (trail.sides_to(found.centre) - self._surprise) * min(2 * share, 1)
-        self._usual_recent += (found.recent - self._usual_recent) * share
+        # A thing at rest says nothing of how it will look, or where it will be, once it sets off.
+        if found.recent < _UNCHANGED or trail.sides_to(found.centre + trail.velocity) > _RESTING:
+            self._surprise += (trail.sides_to(found.centre) - self._surprise) * min(2 * share, 1)
+            self._usual_recent += (found.recent - self._usual_recent) * share
         share = min(step_s / _FORGIVE_S, 1) if self.doubt else share
         self._usual += (found.likeness - self._usual) * share
         self.likeness += (found.likeness - self.likeness) * min(step_s / _SMOOTH_S, 1)
