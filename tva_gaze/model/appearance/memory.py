@@ -29,7 +29,6 @@ _SCALE_STEP = 1.06
 _GLANCE_CELLS = 2000
 _LEAST_SIDE_PX = 16  # a smaller thing is learnt with some of its surroundings
 _SHUNNED_CELLS = 2.0  # the sigma of the hollow around a place that is taken
-_GROUND_POWER = 1.5  # softened histograms all overlap somewhat
 ANYWHERE = 1.0
 """The `spread` that favours no part of a window."""
 
@@ -123,7 +122,7 @@ class Appearance:
             height_at(window.features, self._lasting_weights, x, y)
             + overlap(self._lasting_palette, palette)
         ) / 2
-        ground = float(np.sqrt(self._palette[GROUND]) @ np.sqrt(palette[GROUND])) ** _GROUND_POWER
+        ground = float(np.sqrt(self._palette[GROUND]) @ np.sqrt(palette[GROUND])) ** 2
         return Sighting(
             window, found, size, recent, likeness, ground, palette, other, rival_pattern
         )
