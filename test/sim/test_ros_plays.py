@@ -1,7 +1,10 @@
 """The crowd and footage before the virtual head, through the real graph."""
 
+import signal
+
 import cv2
 import numpy as np
+import psutil
 import pytest
 from figures import RATE_HZ, box_at, figure, stage
 from films import film
@@ -45,3 +48,13 @@ def test_missing_footage_is_named(tmp_path):
         assert launch.finish(START_S) == 1
     assert "a.png: no such file" in launch.output
     assert "Traceback" not in launch.output
+
+
+def test_two_signals_at_once_still_end_every_node():
+    with launched("launch", "sim", "scene:=empty", "single_process:=true") as launch:
+        wait_for(lambda: len(launch.children()) >= 2, START_S, "the nodes")
+        children = launch.children()
+        for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+            launch.process.send_signal(number)
+        assert launch.finish(15) == 0
+    assert not psutil.wait_procs(children, 2)[1]

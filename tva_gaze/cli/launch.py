@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -99,10 +100,20 @@ def _supervise(children: list[_Child]) -> int:
                 return int(status != 0)
 
 
+def _on_signals(handler: Callable[..., None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> None:
+    """Raise only once: a second signal must not cut short the ending of the nodes."""
+    _on_signals(lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def _end(children: list[_Child]) -> None:
     """End the nodes first, so that a simulator still hears the last command."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
+    _on_signals(lambda *_: None)
     for respawn in (True, False):
         group = [child for child in children if child.process.respawn == respawn]
         deadline_s = time.monotonic() + _GRACE_S
@@ -124,7 +135,7 @@ def launch(arguments: Namespace) -> int:
             print(f"{name}:=".ljust(24), f"Short for {parameter}")
         return 0
     _require_ros()
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    _on_signals(_interrupt)  # a shell's background job would ignore SIGINT
     children: list[_Child] = []
     with tempfile.TemporaryDirectory(prefix="tva_gaze-") as folder:
         graph = describe(arguments.kind, split_pairs(arguments.pairs), Path(folder))
