@@ -32,6 +32,7 @@ BOXED = (
 DEPARTURES = {
     "No registration": {"motion.stabilise": False},
     "Equations 5 to 8 as printed": {
+        "motion.zero_mean": False,
         "motion.noise_grey": 0.001,
         "motion.normalisation": "iterated",
         "motion.min_energy": 0,

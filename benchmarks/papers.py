@@ -15,7 +15,7 @@ from tva_gaze.media.overlay import (
     draw_stages,
     label,
 )
-from tva_gaze.model import AttentionModel, Camera, Config, Scene, Task
+from tva_gaze.model import AttentionModel, Camera, Config, ProtoObject, Scene, Task
 from tva_gaze.model.records import Array
 from tva_gaze.settings import Settings
 from tva_gaze.sim.optics import Lens, Renderer
@@ -111,6 +111,11 @@ def _scene(frames: list[Array], task: Task, config: Config) -> Scene:
     return [model.step(frames[i], i / RATE_HZ) for i in span][-1]
 
 
+def _described(one: ProtoObject) -> str:
+    state = "moving" if one.dynamic else "still"
+    return f"({one.x:.0f}, {one.y:.0f}), {one.size:.0f} square degrees, {state}"
+
+
 def _tasks_and_sweep(frames: list[Array]) -> Iterator[list[object]]:
     """The papers' footage is not at hand, so the tasks are ours, for walkers on a campus."""
     tasks = [
@@ -150,7 +155,7 @@ def _tasks_and_sweep(frames: list[Array]) -> Iterator[list[object]]:
         _save(f"sweep-{config.motion.normalisation}.png", panels, 5)
         yield [
             name,
-            *(f"({s.winner.x:.0f}, {s.winner.y:.0f})" for s in scenes),
+            *(_described(s.winner) for s in scenes),
             f"{survived} of 24",
             ", ".join(f"{areas[threshold]:.0f}" for threshold in (0.1, 0.2, 0.3)),
         ]

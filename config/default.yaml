@@ -32,6 +32,8 @@ motion:
   frequency: 0.375
   # Bandwidth of the Gabor filters (octaves; 0.5 to 2)
   bandwidth_octaves: 1.0
+  # Make the filters blind to whatever is constant; the papers' are plain Gabors
+  zero_mean: true
   # Stretch in time of each band, finest first; the papers have 1, 2, 4 (0.5 to 8)
   temporal_scales: [1.0, 1.0, 0.8]
   # Further stretch in time of the filters for slow motion; the papers have 1 (1 to 4)

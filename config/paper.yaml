@@ -14,6 +14,7 @@ motion:
   px_per_deg: 5.33  # the papers filter their clips as they are, about 320 pixels wide
   frequency: 0.375
   bandwidth_octaves: 1.0
+  zero_mean: false
   temporal_scales: [1, 2, 4]
   slow_stretch: 1
   band_weights: [1, 1, 1]

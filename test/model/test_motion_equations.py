@@ -28,7 +28,7 @@ def drifting(velocity, ages, texture=TEXTURE):
     return np.array([ndimage.shift(texture, by, mode="grid-wrap") for by in shifts], np.float32)
 
 
-def literal_energy(window, ages, theta, vertical, stretch=1.0):
+def literal_energy(window, ages, theta, vertical, stretch, zero_mean):
     """Correlate one plane with a complex Gabor of 0.375 cycles a pixel and one octave."""
     factors = []
     for offsets, cycles, scale in (
@@ -37,6 +37,9 @@ def literal_energy(window, ages, theta, vertical, stretch=1.0):
     ):
         envelope = np.exp(-((offsets / scale) ** 2) / (2 * (0.5622 / 0.375) ** 2))
         gabor = envelope * np.exp(2j * np.pi * 0.375 * cycles * offsets / scale)
+        if not zero_mean:
+            factors.append(np.sqrt(2) * gabor / np.linalg.norm(gabor))
+            continue
         gabor -= envelope * gabor.sum() / envelope.sum()  # so that a still picture gives nothing
         pair = np.array([gabor.real, gabor.imag])
         pair = linalg.inv(linalg.sqrtm(pair @ pair.T)) @ pair  # in quadrature, if cut off too
@@ -47,12 +50,12 @@ def literal_energy(window, ages, theta, vertical, stretch=1.0):
     return np.abs(sum(ndimage.correlate(frame, taps) for frame, taps in frames))
 
 
-def literal_bank(window, ages, stretches):
+def literal_bank(window, ages, stretches, zero_mean=True):
     """Return (forward or backward, speed, plane, h, w)."""
     return np.array(
         [
             [
-                [literal_energy(window, ages, theta, plane, stretch) for plane in (0, 1)]
+                [literal_energy(window, ages, theta, plane, stretch, zero_mean) for plane in (0, 1)]
                 for theta, stretch in zip(thetas, stretches, strict=True)
             ]
             for thetas in np.radians([(30, 60), (150, 120)])
@@ -74,7 +77,7 @@ def literal_bank(window, ages, stretches):
 )
 def test_the_filters_are_the_quadrature_bank(config, ages, scale, stretches, velocity):
     window = drifting(np.divide(velocity, scale), ages)
-    literal = literal_bank(window, ages, stretches)[INNER]
+    literal = literal_bank(window, ages, stretches, config is not PAPER)[INNER]
     own = oriented_energy([window], temporal_taps(config, ages, scale), spatial_taps(config))
     assert np.abs(own[INNER] - literal).max() < 0.01 * literal.mean()
     plane = np.abs(velocity).argmax()

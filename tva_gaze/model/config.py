@@ -57,6 +57,9 @@ class MotionConfig(Section):
         (0.1, 0.5),
     )
     bandwidth_octaves: float = parameter(1.0, "octaves", "Bandwidth of the Gabor filters", (0.5, 2))
+    zero_mean: bool = parameter(
+        True, "", "Make the filters blind to whatever is constant; the papers' are plain Gabors"
+    )
     temporal_scales: tuple[float, ...] = parameter(
         (1.0, 1.0, 0.8),
         "",

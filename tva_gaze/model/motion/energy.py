@@ -25,14 +25,16 @@ def sigma_px(config: MotionConfig) -> float:
     return math.sqrt(math.log(2) / 2) / math.pi * (ratio + 1) / (ratio - 1) / config.frequency
 
 
-def _gabor(offsets: Array, sigma: float, frequency: float) -> Array:
-    """Return an orthonormal pair (2, n), cosine and sine, that is blind to constants.
+def _gabor(offsets: Array, sigma: float, frequency: float, zero_mean: bool) -> Array:
+    """Return a pair (2, n), cosine and sine: the paper's, or ours that is blind to constants.
 
-    A window cut off on one side leaves the two neither orthogonal nor of equal strength; the
-    nearest pair that is, restores the quadrature.
+    A window cut off on one side leaves the two neither orthogonal nor of equal strength; ours is
+    the nearest pair that is, which restores the quadrature.
     """
     envelope = np.exp(-0.5 * (offsets / sigma) ** 2)
     wave = np.exp(2j * np.pi * frequency * offsets)
+    if not zero_mean:
+        return np.array([wave.real, wave.imag]) * envelope * math.sqrt(2 / (envelope @ envelope))
     gabor = envelope * (wave - wave @ envelope / envelope.sum())
     left, strength, right = np.linalg.svd([gabor.real, gabor.imag], full_matrices=False)
     return np.asarray(left * (strength > 1e-6) @ right)
@@ -41,14 +43,22 @@ def _gabor(offsets: Array, sigma: float, frequency: float) -> Array:
 def spatial_taps(config: MotionConfig) -> Array:
     """Return (angle, even or odd, 0..REACH) taps. Each band applies them at its own level."""
     offsets = np.arange(-REACH, REACH + 1.0)
-    pairs = [_gabor(offsets, sigma_px(config), config.frequency * math.cos(a)) for a in ANGLES]
+    pairs = [
+        _gabor(offsets, sigma_px(config), config.frequency * math.cos(a), config.zero_mean)
+        for a in ANGLES
+    ]
     return np.array(pairs, np.float32)[:, :, REACH:].copy()
 
 
 def temporal_taps(config: MotionConfig, ages: Array, scale: float) -> Array:
     """Return (angle, cosine or sine, frame) taps for frames `ages` before the one described."""
     pairs = [
-        _gabor(ages, sigma_px(config) * stretch, config.frequency * math.sin(angle) / stretch)
+        _gabor(
+            ages,
+            sigma_px(config) * stretch,
+            config.frequency * math.sin(angle) / stretch,
+            config.zero_mean,
+        )
         for angle, stretch in zip(ANGLES, (scale * config.slow_stretch, scale), strict=True)
     ]
     return np.array(pairs, np.float32)
