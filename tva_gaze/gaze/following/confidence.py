@@ -22,7 +22,7 @@ _KEEP, _RETAKE, _UPSET, _SURE, _ALIEN = 0.4, 0.55, 0.8, 0.8, 0.45
 
 _RIGID = 0.7, 0.85  # usual likenesses, from a thing that changes to one that does not
 _GROUNDS = 0.45, 0.7  # likenesses of the surroundings, from strange to the same
-_SUDDEN_GROUND = 0.55
+_SUDDEN_GROUND = 0.45
 _SPREADS = 0.2, 0.6  # in sizes of the box: for the steadiest motion, and the wildest
 _SMOOTH_S, _USUAL_S, _FORGIVE_S = 0.3, 2.0, 8.0
 _CALM_S, _TRIAL_S, _ROAMS_S = 1.0, 2.0, 3.0

@@ -90,6 +90,11 @@ class Follower:
         return self.hidden_s <= 0
 
     @property
+    def sure(self) -> bool:
+        """Tell whether the last image showed the thing, and nothing casts doubt on that."""
+        return not (self._missed or self._confidence.doubt)
+
+    @property
     def lost(self) -> bool:
         """Tell whether the thing has been gone too long to say where it is."""
         return self.hidden_s > self.patience_s
@@ -116,7 +121,7 @@ class Follower:
         if found := self._look(image, step_s):
             self._take(found, image, step_s)
         self._missed = found is None
-        sure = not (self._missed or self._confidence.doubt)
+        sure = self.sure
         if self._odd or not sure or step_s >= _FAST_FRAME_S:
             self._look_around(image, found, detected, step_s, sure)
         if not self.lost:

@@ -126,7 +126,8 @@ class Keeper:
         objects, row = stand_in(follower.trail.box, shot.camera, shot.image, objects)
         boxes = bounding_boxes(objects)
         parts = _parts(objects, boxes, np.array(follower.trail.box))
-        if self.example is None:  # the first outline was only a guess
+        # The first outline was only a guess; but in a crossing, an outline may hold two things.
+        if self.example is None and follower.sure:
             rows = np.flatnonzero((parts & (objects["match"] >= min_match))[: len(shot.objects)])
             follower.correct(boxes[rows], shot.stamp_s, _OUTLINE_GAIN, _OUTLINE_FIT)
         parts[row], own = True, objects[row : row + 1]
