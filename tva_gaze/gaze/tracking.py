@@ -10,15 +10,34 @@ from ..core.jit import kernel
 from ..model.camera import Camera
 from ..model.records import Array, join
 
-MAX_TRACKS = 400
-_MAX_OBJECTS = 250
-_FORGET_OUTSIDE_S = 60.0
-_FORGET_OTHER_S = 0.5
-_ACCELERATION_S = 0.4  # over which corrections of velocity are averaged
-_NO_PAIR = 1e3
-_SWERVE_S = 0.15
 _DEGREE = math.pi / 180
+MAX_TRACKS, _MAX_OBJECTS = 400, 250
+_FORGET_OUTSIDE_S, _FORGET_OTHER_S = 60.0, 0.5
 _ROAMING = 3 * _DEGREE  # per second: out of view, such a thing is soon not where it is expected
+
+# Motion. Speeds are per second.
+_WANDER = 8 * _DEGREE  # by which a velocity may change unforeseen in a second
+_NEW_MOVER, _NEW_STILL = 20 * _DEGREE, 5 * _DEGREE  # doubt of a new track's velocity
+_COAST_S = 1.5  # over which an unseen thing's velocity fades, and a mover's acceleration
+_STILL_FADE = 0.9  # a frame, of the acceleration of one that has stopped
+_ACCELERATION_S = 0.4  # over which corrections of velocity are averaged
+_KNOWN_SPEED = 6 * _DEGREE  # with more doubt of the velocity, a correction is no acceleration
+_SWERVE_S = 0.15  # within which the velocity takes up a surprise of the follower's
+
+# Measurement.
+_FOVEAL_NOISE, _NOISE_PER_DEGREE = 0.15 * _DEGREE, 0.01 * _DEGREE  # the periphery is coarse
+_OUTLIER_SIGMAS = 2
+_GROW_S, _SHRINK_S = 3.0, 0.3  # to believe a length: growth may be a neighbour's touch
+_JOINED = 1.12  # times its usual length: a mover's blob then holds something else too
+_END_PULL, _END_DOUBT = 1.8, 0.6  # towards the nearer end of such a blob; noise, of that shift
+
+# Pairing. A cost is without unit.
+_GATE, _GATE_OF_RADIUS = 2.5 * _DEGREE, 0.7
+_MOVER_REACH, _STILL_REACH = 6 * _DEGREE, 2 * _DEGREE  # or a long-hidden track takes any object
+_LOOKS_SIGMA = 0.3  # of RG, BY and intensity
+_EDGE_COST, _CHANGE_COST = 2.0, 1.0  # at the gate's edge; between still and moving
+_MAX_HIDDEN_COST, _TARGET_BONUS = 0.3, 1.0  # so that a stale twin does not take the target's object
+_MAX_COST, _NO_PAIR = 3.5, 1e3
 
 TRACK = np.dtype(
     [
@@ -47,7 +66,7 @@ def _predict(tracks: Array, drift: Array, step_s: float) -> None:
     """Advance a Kalman filter of place and velocity, and turn the tracks with the world."""
     for i in range(len(tracks)):
         t = tracks[i]
-        fade = math.exp(-step_s / 1.5) if t.row < 0 else 1.0
+        fade = math.exp(-step_s / _COAST_S) if t.row < 0 else 1.0
         x = t.direction[0] + t.velocity[0] * step_s
         y = t.direction[1] + t.velocity[1] * step_s
         z = t.direction[2] + t.velocity[2] * step_s
@@ -55,8 +74,8 @@ def _predict(tracks: Array, drift: Array, step_s: float) -> None:
         for c in range(3):
             t.direction[c] = (drift[c, 0] * x + drift[c, 1] * y + drift[c, 2] * z) / length
             t.velocity[c] = (t.velocity[c] + t.acceleration[c] * step_s) * fade
-            t.acceleration[c] *= math.exp(-step_s / 1.5) if t.dynamic else fade * 0.9
-        noise, p = ((8 if t.dynamic else 4) * _DEGREE) ** 2 * step_s, t.covariance
+            t.acceleration[c] *= math.exp(-step_s / _COAST_S) if t.dynamic else fade * _STILL_FADE
+        noise, p = _WANDER**2 * step_s, t.covariance
         p[0] += step_s * (2 * p[1] + step_s * p[2]) + noise * step_s**2 / 3
         p[1] += step_s * p[2] + noise * step_s / 2
         p[2] += noise
@@ -84,25 +103,21 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
     for i in range(len(tracks)):
         t = tracks[i]
         x, y, z = t.direction[0], t.direction[1], t.direction[2]
-        slack = 2.5 * _DEGREE + 2 * blur
-        slack += min(2 * math.sqrt(t.covariance[0]), (6 if t.dynamic else 2) * _DEGREE)
+        slack = _GATE + 2 * blur
+        slack += min(2 * math.sqrt(t.covariance[0]), _MOVER_REACH if t.dynamic else _STILL_REACH)
         for j in range(len(objects)):
             one, radius = objects[j], radii[j]
-            gate = slack + 0.7 * min(radius, t.radius)
+            gate = slack + _GATE_OF_RADIUS * min(radius, t.radius)
             apart = (x - directions[j, 0]) ** 2 + (y - directions[j, 1]) ** 2
             apart += (z - directions[j, 2]) ** 2
             if apart > gate * gate:
                 continue
             unlike = (t.looks[0] - one.color[0]) ** 2 + (t.looks[1] - one.color[1]) ** 2
             unlike += (t.looks[2] - one.intensity) ** 2
-            cost = 2 * apart / gate**2 + unlike / 0.3**2 + math.log(radius / t.radius) ** 2
-            speed = (
-                math.sqrt(t.velocity[0] ** 2 + t.velocity[1] ** 2 + t.velocity[2] ** 2) * t.dynamic
-            )
-            cost += (0.5 + min(speed / (5 * _DEGREE), 1.0)) * (t.dynamic != one.dynamic)
-            cost += min(t.hidden_s, 0.3)
-            if cost < 3.5:
-                costs[i, j] = cost - 0.3 * (t.streak > 0) - 1.0 * (t.id == target_id)
+            cost = _EDGE_COST * apart / gate**2 + unlike / _LOOKS_SIGMA**2
+            cost += _CHANGE_COST * (t.dynamic != one.dynamic) + min(t.hidden_s, _MAX_HIDDEN_COST)
+            if cost < _MAX_COST:
+                costs[i, j] = cost - _TARGET_BONUS * (t.id == target_id)
     return costs
 
 
@@ -117,13 +132,13 @@ def _own_part(track: Any, centre: Array, tip: Array, stamp_s: float) -> float:
         length += (tip[c] - centre[c]) ** 2
         along += (tip[c] - centre[c]) * (track.direction[c] - centre[c])
     length, usual = math.sqrt(length), track.usual_length
-    settle_s = 3.0 if length > usual else 0.3
+    settle_s = _GROW_S if length > usual else _SHRINK_S
     share = min((stamp_s - track.seen_s) / settle_s, 1.0) if track.dynamic else 1.0
     track.usual_length += (length - usual) * share
-    if not track.dynamic or length < 1.12 * usual:
+    if not track.dynamic or length < _JOINED * usual:
         return 0.0
     end = math.sqrt(1 - (usual / length) ** 2) / 2
-    return min(max(1.8 * along / length**2, -end), end)
+    return min(max(_END_PULL * along / length**2, -end), end)
 
 
 @kernel
@@ -143,18 +158,17 @@ def _correct(
             continue
         one, p = objects[t.row], t.covariance
         radius = math.sqrt(one.size / math.pi) * _DEGREE
-        # The periphery is coarse, and a change of outline shifts the centre without any motion.
-        noise = 0.15 * _DEGREE + 0.01 * _DEGREE * math.hypot(one.location[0], one.location[1])
-        noise = (noise + blur + 0.03 * radius) ** 2
+        eccentricity_deg = math.hypot(one.location[0], one.location[1])
+        noise = (_FOVEAL_NOISE + _NOISE_PER_DEGREE * eccentricity_deg + blur) ** 2
         if t.radius == 0:
-            p[0], p[2], t.radius = 1.0, ((20 if one.dynamic else 5) * _DEGREE) ** 2, radius
+            p[0], p[2], t.radius = 1.0, (_NEW_MOVER if one.dynamic else _NEW_STILL) ** 2, radius
         part = _own_part(t, directions[t.row], tips[t.row], stamp_s) * (t.id != followed_id)
-        noise += (0.6 * part * radius) ** 2
-        p[0] += (radius - t.radius) ** 2
-        if one.dynamic and not t.dynamic:
-            p[2] += (8 * _DEGREE) ** 2
+        noise += (_END_DOUBT * part * radius) ** 2
+        p[0] += (radius - t.radius) ** 2  # a change of outline shifts the centre without motion
+        if one.dynamic and not t.dynamic:  # or a thing that sets off quickly loses its id
+            p[2] += _WANDER**2
         surprise = directions[t.row] + part * (tips[t.row] - directions[t.row]) - t.direction
-        excess = max((surprise * surprise).sum() - 4 * (p[0] + noise), 0)
+        excess = max((surprise * surprise).sum() - _OUTLIER_SIGMAS**2 * (p[0] + noise), 0)
         if t.id == followed_id:  # the follower's box does not jump, so this is a swerve
             p[0], p[1] = p[0] + excess, p[1] + excess / _SWERVE_S / 2
             p[2] += excess / _SWERVE_S**2
@@ -164,11 +178,9 @@ def _correct(
         for c in range(3):
             t.direction[c] += position_gain * surprise[c]
             t.velocity[c] += velocity_gain * surprise[c]
-            if p[2] < (6 * _DEGREE) ** 2 and t.dynamic and part == 0:
-                learnt = t.acceleration[c] + velocity_gain * surprise[c] / _ACCELERATION_S
-                t.acceleration[c] = min(max(learnt, -30 * _DEGREE), 30 * _DEGREE)
-            look = one.color[c] if c < 2 else one.intensity
-            t.looks[c] += (look - t.looks[c]) * (1.0 if p[0] >= 1 else 0.3)
+            if p[2] < _KNOWN_SPEED**2 and t.dynamic and part == 0:
+                t.acceleration[c] += velocity_gain * surprise[c] / _ACCELERATION_S
+            t.looks[c] = one.color[c] if c < 2 else one.intensity
         p[2] -= velocity_gain * p[1]
         p[0], p[1] = p[0] * (1 - position_gain), p[1] * (1 - position_gain)
         t.radius, t.dynamic, t.seen_s, t.hidden_s, one.id = radius, one.dynamic, stamp_s, 0, t.id
@@ -192,7 +204,7 @@ class Pin(NamedTuple):
     row: int
     """-1 while it is not seen: no other object may then take its place."""
     jumped: bool
-    """It has been found again, so its past motion says nothing."""
+    """It has been found again: unless that is where it was expected, its past motion is void."""
 
 
 class Tracker:
@@ -238,17 +250,18 @@ class Tracker:
         Only the first few hundred objects get one, so they should come heaviest first.
         """
         objects = objects[: max(_MAX_OBJECTS, pin.row + 1 if pin else 0)]
-        if pin and pin.jumped:
-            self.tracks = self.tracks.compress(self.tracks["id"] != pin.id)
         rays = camera.rays(_centres_and_tips(objects)) @ pose.T
         directions, tips = rays.reshape(2, len(objects), 3)
+        if pin and pin.jumped and pin.row >= 0:
+            missed = np.linalg.norm(self.tracks["direction"] - directions[pin.row], axis=1) > _GATE
+            self.tracks = self.tracks.compress(~(missed & (self.tracks["id"] == pin.id)))
         costs = _costs(self.tracks, objects, directions, blur, target_id)
         if pin:
             own = self.tracks["id"] == pin.id
             costs[own] = _NO_PAIR
             if pin.row >= 0:
                 costs[:, pin.row] = np.where(own, -_NO_PAIR, _NO_PAIR)
-        old, rows = linear_sum_assignment(np.minimum(costs, 3.5))
+        old, rows = linear_sum_assignment(np.minimum(costs, _MAX_COST))
         paired = costs[old, rows] < _NO_PAIR
         self.tracks["row"][old[paired]] = rows[paired]
         self._spare_the_cut(objects, camera, directions, pin.id if pin else 0)
