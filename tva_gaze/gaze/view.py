@@ -1,6 +1,5 @@
 """What is known of the camera at the moment of one frame."""
 
-from collections import deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from ..head.goal import AHEAD, Odometry
 from ..head.kinematics import Vector
+from ..model.lookahead import LookAhead
 from ..model.records import Array
 
 if TYPE_CHECKING:
@@ -38,12 +38,11 @@ class ViewLog:
 
     def __init__(self) -> None:
         self._odometry = Odometry(np.eye(3))
-        self._views: deque[View] = deque(maxlen=512)
+        self._views = LookAhead[View]()
 
     def add(
         self, stamp_s: float, camera: "Camera", angles: Vector | None, motion: "MotionResult"
     ) -> View:
         """Note the newest frame; return the view of the frame that `motion` describes."""
         self._odometry = self._odometry.advanced(motion.turn)
-        self._views.append(View(stamp_s, camera, angles, self._odometry))
-        return self._views[-1 - motion.delay]
+        return self._views.step(View(stamp_s, camera, angles, self._odometry), motion.delay)

@@ -8,7 +8,8 @@ from .config import CommandConfig, HeadConfig
 from .drives import HORIZON_S, Stream, Trajectories
 from .estimate import Estimate
 from .gate import Command, Gate
-from .goal import AHEAD, Goal, Sight
+from .goal import AHEAD, Goal, Testimony
+from .hunting import Hunting
 from .joints import JointHistory
 from .kinematics import Kinematics
 from .servos import FAR, Servos
@@ -46,7 +47,7 @@ class Controller:
         gate = Gate(head, command, self.joints)
         self._drive = (Stream if command.streamed else Trajectories)(gate, self.joints)
         lead_s = head.servo_lag_s * (1 if command.streamed else 1.5)
-        self._servos = Servos(head, self.joints, lead_s)
+        self._servos, self._hunting = Servos(head, self.joints, lead_s), Hunting()
         self.watchdog = Watchdog(self.joints, self.kinematics, self._servos)
         self.estimate = None if head.encoders else Estimate(head, self.joints)
         self._goal: Goal | None = None
@@ -70,13 +71,13 @@ class Controller:
         """Return, by kind, the steady errors that have been measured and allowed for."""
         return self._servos.notes
 
-    def look(self, now_s: float, goal: Goal, sight: Sight | None = None) -> None:
+    def look(self, now_s: float, goal: Goal, testimony: Testimony | None = None) -> None:
         """Take a goal that has just arrived, with what its image showed."""
         if not np.abs([*goal.angles, *goal.rates, goal.stamp_s - now_s]).max() < 1e12:  # or NaN
             return
-        self._goal, self._goal_s = goal, now_s
-        if sight is not None and self.enabled and self.joints.trusted(now_s):
-            self.watchdog.see(now_s, goal, sight)
+        self._goal, self._goal_s = self._hunting.calmed(goal), now_s
+        if testimony is not None and self.enabled and self.joints.trusted(now_s):
+            self.watchdog.see(now_s, goal, testimony)
 
     def limit(self, head: HeadConfig) -> None:
         """Apply other limits to the same head. A movement under way is planned again."""
@@ -136,7 +137,6 @@ class Controller:
         elif self._drive.follow(now_s, goal):
             self._pursued, self._planned_s = goal, now_s
             self._outdated = self._arrived = False
-            self._servos.learn_resolution(now_s, goal)
         if self.estimate and not (self.moving or self.fault) and now_s - self._planned_s > _RETRY_S:
             # Only a command puts it where the estimate says, and its driver may have started late.
             self._pursued, self._planned_s = None, now_s
@@ -168,6 +168,7 @@ class Controller:
             self._arrived = near and (self._arrived or self.settled)
         if commanded is not None:
             self._servos.add(now_s, commanded, read)
+            self._hunting.add(now_s, read)
         if self._goal and self.moving and self._pursued:
             angles = read + self.joints.rates() * (now_s - self.joints.newest_s)
             self._servos.learn_lead(now_s, step_s, self._goal, angles)
@@ -206,7 +207,7 @@ class Controller:
         plan, pursued, streamed = self._drive.plan, self._pursued, self._command.streamed
         if self._servos.stuck_s <= now_s:
             return now_s - max(self._planned_s, self._servos.stuck_s) > _RETRY_S
-        dead_band = max(self._dead_band, self._servos.resolution)
+        dead_band = max(self._dead_band, self._hunting.dead_band)
         wanted = np.clip(goal.at(now_s + 0.1), self.kinematics.low, self.kinematics.high)
         if plan is None or not self.moving:
             here = self.joints.latest() + self._servos.trim if plan is None else plan.angles[-1]

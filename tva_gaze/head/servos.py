@@ -17,8 +17,6 @@ _ANSWER_S = 0.6  # beyond the servos' lag
 _CALM_S, _STEADY = 0.3, math.radians(0.1)
 _NOTABLE_SAG = math.radians(0.55)  # above what steps of a degree leave
 _MAX_TRIMS = 3  # at one place, or a joint that sticks and slips would hunt
-_HUNT_S = 3.0
-_STEP = math.radians(0.55)  # by which each further hunt widens the dead band, up to three
 _LEARNING_SPEED, _LEARNING_ERROR = math.radians(5), math.radians(3)
 _LEARNING_S, _MAX_LEAD_S = 0.8, 0.25
 
@@ -39,10 +37,6 @@ class Servos:
         """Since when a joint has failed to answer its command."""
         self._waiting: list[tuple[float, float] | None] = [None, None]  # since, and the reading
         self._trims, self._trimmed_at = 0, np.zeros(2)
-        self.resolution = 0.0
-        """Below which a correction only makes the joints hunt, as those with coarse steps do."""
-        self._aim, self._correction = np.zeros(2), np.zeros(2)
-        self._reversals_s = deque([-math.inf] * 3, 3)
 
     def clear(self) -> None:
         """Forget the commands so far."""
@@ -82,17 +76,6 @@ class Servos:
             name, short_deg = self._head.joints[axis], abs(math.degrees(self.trim[axis]))
             text = f"{name} settles {short_deg:.1f} degrees from its command; allowing for that"
             self.notes.setdefault("sag", text)
-
-    def learn_resolution(self, now_s: float, goal: Goal) -> None:
-        """Take each goal that is planned for, and notice small corrections that undo each other."""
-        change, self._aim = goal.angles - self._aim, goal.angles
-        if math.hypot(*goal.rates) > _LEARNING_SPEED / 2 or math.hypot(*change) > FAR:
-            self.resolution, change = 0.0, np.zeros(2)
-        elif change @ self._correction < 0:
-            self._reversals_s.append(now_s)
-            if now_s - self._reversals_s[0] < _HUNT_S:
-                self.resolution = min(max(self.resolution + _STEP, 2 * _STEP), 3 * _STEP)
-        self._correction = change
 
     def learn_lead(self, now_s: float, step_s: float, goal: Goal, angles: Vector) -> None:
         """Lead a moving goal by as much as the joints turn out to trail it."""

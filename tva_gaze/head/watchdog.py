@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from . import causes
-from .goal import Goal, Sight
+from .goal import Goal, Testimony
 from .joints import JointHistory
 from .kinematics import Kinematics, Vector
 from .servos import Servos
@@ -17,6 +17,7 @@ from .witness import TargetWitness, Witness, extent
 
 _ON_TARGET, _OFF_TARGET = math.radians(2), math.radians(3)
 _ARRIVED_S, _PASSING = 0.12, math.radians(8)  # per second: on target, and not just passing it
+_FLED = math.radians(4)
 _MIN_TRAVEL = math.radians(2)
 _BEYOND_SLACK = math.radians(5.5)  # more than backlash could hide from the images
 _CHECK_S, _CHASE_S = 0.06, 2.0
@@ -41,8 +42,10 @@ class Watchdog:
     def clear(self) -> None:
         """Start afresh."""
         self.fault, self._doubts, self._allowance = "", 0.0, 0.0
-        self._last: tuple[float, Sight] | None = None
+        self._last: tuple[float, Testimony] | None = None
         self._error, self._excused_s, self._hidden = 0.0, -math.inf, False
+        self._proven = False  # a move has once brought a target to the centre
+        self._first: Vector | None = None
         self._resume(-math.inf)
 
     def _resume(self, now_s: float) -> None:
@@ -50,19 +53,22 @@ class Watchdog:
         """The head must hold still while a doubt is looked into."""
         self._background.clear()
         self._target.clear()
+        self._nearest = math.inf, np.zeros(2)  # a still target's least error, and the angles then
         self._helped_s = self._off_s = self._checked_s = self._rested_s = now_s
 
-    def see(self, now_s: float, goal: Goal, sight: Sight) -> None:
+    def see(self, now_s: float, goal: Goal, testimony: Testimony) -> None:
         """Take a goal, with what its image showed."""
-        last, self._last = self._last, (goal.stamp_s, sight)
+        last, self._last = self._last, (goal.stamp_s, testimony)
         if last is None:
             self._helped_s = self._off_s = now_s
             return
+        if testimony.target_id != last[1].target_id:
+            self._nearest = math.inf, self._nearest[1]
         (then_s, before), pan_and_tilt = last, self._kinematics.pan_and_tilt
-        if (turn := sight.turn_since(before)) is not None:
+        if (turn := testimony.turn_since(before)) is not None:
             self._background.add(then_s, goal.stamp_s, pan_and_tilt(turn))
-        hidden, self._hidden = self._hidden, sight.record == before.record
-        shift = None if hidden or self._hidden else sight.target_turn_since(before)
+        hidden, self._hidden = self._hidden, testimony.record == before.record
+        shift = None if hidden or self._hidden else testimony.target_turn_since(before)
         if shift is not None:
             self._target.add(then_s, goal.stamp_s, pan_and_tilt(shift))
         angles = self._joints.angles(goal.stamp_s)
@@ -70,10 +76,15 @@ class Watchdog:
         self._off_s = now_s if self._error > _ON_TARGET or shift is None else self._off_s
         steady = shift is not None and math.hypot(*shift) < _PASSING * (goal.stamp_s - then_s)
         arrived = steady and now_s - self._off_s >= _ARRIVED_S
-        if arrived or not (sight.target_id or before.target_id):
+        if arrived or not (testimony.target_id or before.target_id):
             self._helped_s = now_s
         if arrived and not self.holding:
             self._doubts = 0.0
+        if shift is not None and angles is not None and not self._proven:
+            if self._error < self._nearest[0] and not goal.rates.any() and steady:
+                self._nearest = self._error, angles
+            self._first = angles if self._first is None else self._first
+            self._proven = arrived and math.dist(angles, self._first) > _OFF_TARGET
 
     def judge(self, now_s: float, commanding: bool) -> None:
         """Bring `holding` and `fault` up to date."""
@@ -87,7 +98,8 @@ class Watchdog:
         if self.holding:
             self._look_into_it(now_s)
         elif now_s - self._rested_s < _CONFIRM_S:
-            self.holding = self._view_disagrees(now_s) or self._chases_in_vain(now_s)
+            doubts = self._view_disagrees, self._target_flees, self._chases_in_vain
+            self.holding = any(doubt(now_s) for doubt in doubts)
 
     def _commanded(self, since_s: float) -> Vector:
         path = [row[1:] for row in self._servos.commands if row[0] >= since_s]
@@ -105,6 +117,14 @@ class Watchdog:
             return False
         return self._witness(now_s - 1).discrepancy(now_s) > self._allowance
 
+    def _target_flees(self, now_s: float) -> bool:
+        """Tell whether a head that has never reached a target gets farther from a still one."""
+        least, angles = self._nearest
+        if self._proven or now_s < self._excused_s or self._error < least + _FLED:
+            return False
+        blind = self._witness(now_s - 1) is self._target
+        return blind and math.dist(self._joints.latest(), angles) > _FLED
+
     def _chases_in_vain(self, now_s: float) -> bool:
         """Tell whether the head has long been moving for a target without coming to it."""
         chased_s = now_s - max(self._helped_s, self._excused_s)
@@ -115,9 +135,8 @@ class Watchdog:
             return False
         steps = self._commanded(now_s - chased_s)
         way = float(np.hypot(*steps.T).sum())
-        return way > _MIN_TRAVEL + 1.5 * float(
-            extent(steps)
-        )  # to and fro; a slow head goes straight
+        # To and fro; a slow head goes straight.
+        return way > _MIN_TRAVEL + 1.5 * float(extent(steps))
 
     def _look_into_it(self, now_s: float) -> None:
         """Once the head is at rest, see what the world does by itself, and decide."""
@@ -141,7 +160,7 @@ class Watchdog:
         if moved > _LIVELY * min(span_s / _WATCH_S, 1):
             self._allowance = max(1.5 * self._allowance, 0.5 * moved / span_s)
             self._doubts, self._excused_s, cause = self._doubts + _MOVED, now_s + _EXCUSE_S / 2, ""
-        else:
+        elif self._off_s > now_s - _WATCH_S or not len(watched):  # else the move did help
             self._doubts += _STILL if len(watched) else _UNSEEN
         if cause or self._doubts >= _MAX_DOUBTS:
             self.fault = cause or causes.last_resort(gain)
