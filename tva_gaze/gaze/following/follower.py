@@ -167,7 +167,7 @@ class Follower:
     def _look(self, image: Array, step_s: float) -> Sighting | None:
         """Return the thing, if it is near its predicted place."""
         trail, missed_s = self.trail, self.hidden_s - step_s
-        if not trail.in_view or missed_s > self.patience_s:
+        if not trail.in_view or missed_s > self.patience_s or self.lookalikes.eclipse(trail):
             return None
         spread = self._confidence.spread * (1 + missed_s)
         found = self._appearance.find(image, trail.centre, trail.size, spread)

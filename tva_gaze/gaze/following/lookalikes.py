@@ -20,6 +20,9 @@ _REFRESH_S = 0.09
 _PROPOSE_S = 0.3
 _SAME_PLACE, _TAKEN, _TOUCHING, _YIELD = 0.5, 0.6, 0.9, 0.05  # in sizes of the box
 _MERGED_S, _PASSING_S = 0.8, 2.0
+_ECLIPSE = 0.25  # in sizes of the box: any nearer, two peaks are one
+_BRISK = 1.0  # sizes a second, at which an eclipse is short enough to coast through
+_TWIN_LIKENESS = 0.7  # a lesser lookalike's peak does not draw the box
 _MOVER_FIT = 0.1
 _SIZING, _COARSE_STEP = 4, 1.2
 _SPREAD, _BESIDE, _SETTLE_S = 0.4, 0.3, 0.3
@@ -73,6 +76,14 @@ class Lookalikes:
         """Tell whether a sighting lies on a known other's path rather than on `own`'s."""
         return any(
             one.other for one in self.near(centre, min(_SAME_PLACE, own.apart(centre) - _YIELD))
+        )
+
+    def eclipse(self, own: Trail) -> bool:
+        """Tell whether a twin is passing so near that a sighting could be either's."""
+        return any(
+            one.cleared > _TWIN_LIKENESS
+            and np.hypot(*(one.trail.velocity - own.velocity) / own.size) > _BRISK
+            for one in self.near(own.centre, _ECLIPSE)
         )
 
     def _refresh(self, one: Lookalike, shot: Shot, image: Array, own: Trail) -> bool:
