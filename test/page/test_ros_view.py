@@ -363,7 +363,6 @@ def test_slips_and_swipes_teach_nothing(rig, page):
     assert rig.task.name == NOTHING
 
 
-@pytest.mark.xfail(reason="on a busy machine, two viewers lose the picture", strict=False)
 def test_follow_this_with_two_viewers_then_lost_then_undone(rig, page):
     def taught():  # on a busy machine the page may cancel a drag, or ask for a confirmation
         page.click("#follow")

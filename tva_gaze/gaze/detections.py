@@ -104,6 +104,8 @@ class Detections:
         self.labels_seen: set[str] = set()
         self.boxes = NO_BOXES
         """The newest result's (n, 4) boxes, in the newest frame."""
+        self.sources, self.source_s = NO_BOXES, math.nan
+        """The same, row for row, in the image that the detector saw; and that image's stamp."""
         self._labels = Labels.none(0)
         self._waiting: deque[tuple[float, Array, Array]] = deque(maxlen=16)
         self._result: Result | None = None
@@ -162,8 +164,10 @@ class Detections:
     def _carry(self, shot: Shot) -> None:
         result = self._result
         if result is None or not len(result.boxes) or self._silent_s > _CARRIED_S:
-            self.boxes = NO_BOXES
-        elif result.shot is shot:
+            self.boxes = self.sources = NO_BOXES
+            return
+        self.sources, self.source_s = result.boxes, result.shot.stamp_s
+        if result.shot is shot:
             self.boxes, self._labels = result.boxes, result.labels
         else:
             self._motion = self._motion or (_directions(result), _velocities(result, self._before))
@@ -179,6 +183,7 @@ class Detections:
                 np.hstack([centres - sizes / 2, sizes])[rows],
                 result.labels.take(rows),
             )
+            self.sources = result.boxes[rows]
 
     @property
     def _silent_s(self) -> float:

@@ -1,11 +1,13 @@
 """One frame's priority map with ids: from the model's objects, detections and the follower."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.boxes import bounding_boxes, box_around, checked_box, clipped
+from ..core.errors import InputError
+from ..model.boxes import SAME_THING, bounding_boxes, box_around, checked_box, clipped, overlaps
 from ..model.camera import Box
 from ..model.config import TvaConfig
 from ..model.records import Array
@@ -23,6 +25,7 @@ from .tracking import Pin, Tracker
 from .view import View
 
 _POSE_ERROR_S = 0.008  # of the capture time, and from motion blur
+_ASTRAY = 0.6  # overlap, below which a carried detection has left the followed thing
 _BLIND_FRAMES = 90  # without an image, after which a taught task has only its entries
 
 
@@ -71,10 +74,23 @@ class Identities:
         self.keeper.keep(follower, self.tracker.new_id(), task.example, boxed=True)
         return task
 
-    def take_up(self, target: Array) -> None:
+    def take_up(self, target: Array, patience_s: float) -> None:
         """Begin to follow an object of the newest frame that words have chosen."""
-        if self._shots.newest:
-            self.keeper.take_up(self._shots.newest, target)
+        shot, detections = self._shots.newest, self.detections
+        if shot is None:
+            return
+        if not (len(detections.boxes) and detections.source_s < shot.stamp_s):
+            self.keeper.take_up(shot, target)
+            return
+        fits = overlaps(bounding_boxes(target), detections.boxes)[0]
+        if fits.max() < SAME_THING:
+            self.keeper.take_up(shot, target)
+            return
+        # A carried box is only a guess, so the thing is learnt where the detector saw it.
+        with suppress(InputError):  # that image is gone
+            shots, box = self._shots.since(detections.source_s), detections.sources[fits.argmax()]
+            follower = Follower.caught_up(shots, tuple(box.tolist()), patience_s)
+            self.keeper.keep(follower, int(target["id"][0]))
 
     def _shot(self, objects: Array, view: View, footing: Footing, keep_s: float) -> Shot:
         """Keep the frame, with the camera's turn as the images show it, or else the joints."""
@@ -93,6 +109,12 @@ class Identities:
     def _weighed(self, shot: Shot, task: Task, config: GazeConfig) -> tuple[Claim, Labels]:
         """Weigh the frame's objects and detections, and let the follower say which is its own."""
         keeper, fresh = self.keeper, self.detections.step(shot, self._shots)
+        detections, follower = self.detections, keeper.follower
+        late = detections.source_s < shot.stamp_s
+        if late and follower and (own := follower.own(detections.sources, detections.source_s)):
+            followed = np.array([follower.trail.box])  # a frame old, but it knows of every turn
+            if overlaps(followed, detections.boxes)[0, own[0]] < _ASTRAY:
+                detections.boxes[own[0]] = followed[0]
         objects, labels = self.detections.merged(shot.objects, shot.camera, shot.image)
         appraise(objects, task, self._tva, labels=labels)
         self._imageless = 0 if shot.image is not None else self._imageless + 1

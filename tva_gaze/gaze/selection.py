@@ -344,7 +344,7 @@ class Gaze:
             centred or self._acquired_id == target_id or now_s - self._target_since_s > _TAKE_UP_S
         )
         if keeper.follower is None and seen and ready and self._target is not None:
-            self._identities.take_up(self._target)
+            self._identities.take_up(self._target, self.config.patience_s)
 
     def _note_target(self, target_id: int, track: np.void | None, sight: Sight, view: View) -> bool:
         """Keep the target's latest record, and tell whether this frame acquires it."""

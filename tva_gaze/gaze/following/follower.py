@@ -141,17 +141,20 @@ class Follower:
             self._clear_lookalikes()
         self._consider_lookalikes(sure)
 
+    def own(
+        self, boxes: Array, stamp_s: float, least: float = SAME_THING
+    ) -> tuple[int, Box] | None:
+        """Return which of (n, 4) `boxes` held the thing at `stamp_s`, and its own box then."""
+        then = next((past for past in reversed(self._past) if past[0] <= stamp_s), None)
+        if not (len(boxes) and self.seen and then and stamp_s - then[0] <= _SAME_MOMENT_S):
+            return None
+        fits = overlaps(np.array([then[1]]), boxes)[0]
+        return (int(fits.argmax()), then[1]) if fits.max() >= least else None
+
     def correct(self, boxes: Array, stamp_s: float, gain: float, least: float = SAME_THING) -> None:
         """Move and resize towards whichever of (n, 4) `boxes` held the thing at `stamp_s`."""
-        if not len(boxes) or not self.seen:
-            return
-        least = _DOUBTFUL_FIT if self._confidence.doubt else least
-        then = next((past for past in reversed(self._past) if past[0] <= stamp_s), None)
-        if then is None or stamp_s - then[0] > _SAME_MOMENT_S:
-            return
-        fits = overlaps(np.array([then[1]]), boxes)[0]
-        if fits.max() >= least:
-            (centre, size), (was, old) = map(centre_and_size, (boxes[fits.argmax()], then[1]))
+        if own := self.own(boxes, stamp_s, _DOUBTFUL_FIT if self._confidence.doubt else least):
+            (centre, size), (was, old) = map(centre_and_size, (boxes[own[0]], own[1]))
             self._bias += gain * (centre - was) / old
             self.trail.resize((size / old)[old.argmax()] ** gain)
 
