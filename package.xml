@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>tva_gaze</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A gaze controller for pan-tilt cameras, on the Theory of Visual Attention.</description>
   <maintainer email="maintainers@tva-gaze.invalid">tva_gaze maintainers</maintainer>
   <license>Apache-2.0</license>

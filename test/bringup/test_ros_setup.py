@@ -88,7 +88,7 @@ def test_calibrate_refuses_a_head_far_outside_the_limits(peer, tmp_path):
     with Robot(peer, World(), Build(start=(2.4, 0))) as robot:
         status, text = command("calibrate", "--yes", "--out", tmp_path / "head.yaml")
     assert (status, robot.commands) == (1, 0)
-    assert "pan 2.40" in text
+    assert "pan_joint reads 2.40" in text
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces needs root")

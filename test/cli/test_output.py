@@ -142,6 +142,7 @@ def test_any_path_that_the_file_system_takes(name, capfdbinary):
     assert run(f"{name}.mp4", "x.jpg", "--out", name, "--behaviour") == 0
     results = sorted(path.name for path in Path(name).glob("*/[os]*"))
     assert results == ["overlay.mp4", "overlay.png", "scanpath.png", "scanpath.png"]
+    assert os.fsencode(name) in capfdbinary.readouterr().out
 
 
 @pytest.mark.parametrize("changed", ["camera.yaml", "clip.mp4", "out/attention.jsonl"])

@@ -8,7 +8,7 @@ import pytest
 from tva_gaze.gaze.arbiter import Arbiter
 from tva_gaze.gaze.finding import Find
 from tva_gaze.gaze.looking import Look, NotYetError
-from tva_gaze.head.goal import Testimony
+from tva_gaze.head.goal import Glimpse
 from tva_gaze.model import Task
 from tva_gaze.settings import Settings
 from tva_gaze.sim.head import Build
@@ -34,7 +34,7 @@ class Errands(Loop):
         decision = self.arbiter.step(scene.objects.records, view)
         self.log.decisions.append((self.head.time_s, decision))
         if decision.goal is not None and self.heeded:
-            sight = Testimony.of(view.odometry, decision.target)
+            sight = Glimpse.of(view.odometry, decision.target)
             self.controller.look(self.now_s, decision.goal, sight)
 
     def tick(self, step_s):

@@ -9,6 +9,7 @@ import pytest
 from displays import PANORAMAS
 from limits import faults
 
+from tva_gaze.gaze import Detection
 from tva_gaze.model import Task
 from tva_gaze.settings import Settings
 from tva_gaze.sim.head import Build
@@ -223,3 +224,27 @@ def test_a_turning_base_keeps_identities_and_causes_no_saccade(panorama):
         for i in d.objects["id"][(d.objects["color"].min(axis=1) > 0.55) & (d.objects["size"] > 5)]
     }
     assert len(ids) == 1
+
+
+def test_a_slow_detectors_class_is_learnt_on_a_thing_that_swings():
+    ball, post, images = Thing(4, 3, swing_deg=(11, 4)), Thing(-6, -8, BLUE), []
+
+    class WithDetector(Loop):
+        """It answers twice a second, 0.4 s late."""
+
+        def _see(self, stamp_s, image):
+            images.append((stamp_s, image))
+            super()._see(stamp_s, image)
+            if len(images) % 15 == 0:
+                then_s, seen = images[-13]
+                masks = {
+                    label: cv2.inRange(seen, np.subtract(colour, 30), np.add(colour, 30))
+                    for label, colour in (("ball", ball.colour), ("post", post.colour))
+                }
+                found = [Detection(cv2.boundingRect(m), label, 0.9) for label, m in masks.items()]
+                self.observer.gaze.detect(found, then_s)
+
+    loop = WithDetector(World((ball, post)), "label:post")
+    loop.run(2.5)
+    loop.observer.gaze.task = Task.from_words("label:ball")
+    assert np.median(loop.run(7).errors_deg(ball, 6)) < 1.5

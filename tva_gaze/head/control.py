@@ -8,7 +8,7 @@ from .config import CommandConfig, HeadConfig
 from .drives import HORIZON_S, Stream, Trajectories
 from .estimate import Estimate
 from .gate import Command, Gate
-from .goal import AHEAD, Goal, Testimony
+from .goal import AHEAD, Glimpse, Goal
 from .hunting import Hunting
 from .joints import JointHistory
 from .kinematics import Kinematics
@@ -71,13 +71,13 @@ class Controller:
         """Return, by kind, the steady errors that have been measured and allowed for."""
         return self._servos.notes
 
-    def look(self, now_s: float, goal: Goal, testimony: Testimony | None = None) -> None:
+    def look(self, now_s: float, goal: Goal, glimpse: Glimpse | None = None) -> None:
         """Take a goal that has just arrived, with what its image showed."""
         if not np.abs([*goal.angles, *goal.rates, goal.stamp_s - now_s]).max() < 1e12:  # or NaN
             return
         self._goal, self._goal_s = self._hunting.calmed(goal), now_s
-        if testimony is not None and self.enabled and self.joints.trusted(now_s):
-            self.watchdog.see(now_s, goal, testimony)
+        if glimpse is not None and self.enabled and self.joints.trusted(now_s):
+            self.watchdog.see(now_s, goal, glimpse)
 
     def limit(self, head: HeadConfig) -> None:
         """Apply other limits to the same head. A movement under way is planned again."""

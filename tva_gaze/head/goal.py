@@ -33,7 +33,7 @@ class Odometry:
 
 
 @dataclass(frozen=True, eq=False)
-class Testimony:
+class Glimpse:
     """What a goal's image showed, by which the watchdog judges the head."""
 
     odometry: Odometry
@@ -44,19 +44,19 @@ class Testimony:
     """Of the target. It stays the same to the bit while the target is hidden."""
 
     @classmethod
-    def of(cls, odometry: Odometry, target: NDArray[Any] | None) -> "Testimony":
+    def of(cls, odometry: Odometry, target: NDArray[Any] | None) -> "Glimpse":
         """Build from the target's record, if there is one."""
         if target is None:
             return cls(odometry)
         location = tuple(target["location"][0].tolist())
         return cls(odometry, int(target["id"][0]), location, target.tobytes())
 
-    def turn_since(self, earlier: "Testimony") -> Vector | None:
+    def turn_since(self, earlier: "Glimpse") -> Vector | None:
         """Return the camera's rotation vector since an earlier frame, by the background."""
         turn = self.odometry.turn_since(earlier.odometry)
         return None if turn is None else rotation_vector(turn).round(9)
 
-    def target_turn_since(self, earlier: "Testimony") -> Vector | None:
+    def target_turn_since(self, earlier: "Glimpse") -> Vector | None:
         """Return the same by the target, were it still; None unless both have the same."""
         right, up = np.radians(np.subtract(self.location_deg, earlier.location_deg))
         seen = self.target_id == earlier.target_id != 0 and any(earlier.location_deg)

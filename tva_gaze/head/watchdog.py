@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from . import causes
-from .goal import Goal, Testimony
+from .goal import Glimpse, Goal
 from .joints import JointHistory
 from .kinematics import Kinematics, Vector
 from .servos import Servos
@@ -42,7 +42,7 @@ class Watchdog:
     def clear(self) -> None:
         """Start afresh."""
         self.fault, self._doubts, self._allowance = "", 0.0, 0.0
-        self._last: tuple[float, Testimony] | None = None
+        self._last: tuple[float, Glimpse] | None = None
         self._error, self._excused_s, self._hidden = 0.0, -math.inf, False
         self._proven = False  # a move has once brought a target to the centre
         self._first: Vector | None = None
@@ -56,19 +56,19 @@ class Watchdog:
         self._nearest = math.inf, np.zeros(2)  # a still target's least error, and the angles then
         self._helped_s = self._off_s = self._checked_s = self._rested_s = now_s
 
-    def see(self, now_s: float, goal: Goal, testimony: Testimony) -> None:
+    def see(self, now_s: float, goal: Goal, glimpse: Glimpse) -> None:
         """Take a goal, with what its image showed."""
-        last, self._last = self._last, (goal.stamp_s, testimony)
+        last, self._last = self._last, (goal.stamp_s, glimpse)
         if last is None:
             self._helped_s = self._off_s = now_s
             return
-        if testimony.target_id != last[1].target_id:
+        if glimpse.target_id != last[1].target_id:
             self._nearest = math.inf, self._nearest[1]
         (then_s, before), pan_and_tilt = last, self._kinematics.pan_and_tilt
-        if (turn := testimony.turn_since(before)) is not None:
+        if (turn := glimpse.turn_since(before)) is not None:
             self._background.add(then_s, goal.stamp_s, pan_and_tilt(turn))
-        hidden, self._hidden = self._hidden, testimony.record == before.record
-        shift = None if hidden or self._hidden else testimony.target_turn_since(before)
+        hidden, self._hidden = self._hidden, glimpse.record == before.record
+        shift = None if hidden or self._hidden else glimpse.target_turn_since(before)
         if shift is not None:
             self._target.add(then_s, goal.stamp_s, pan_and_tilt(shift))
         angles = self._joints.angles(goal.stamp_s)
@@ -76,7 +76,7 @@ class Watchdog:
         self._off_s = now_s if self._error > _ON_TARGET or shift is None else self._off_s
         steady = shift is not None and math.hypot(*shift) < _PASSING * (goal.stamp_s - then_s)
         arrived = steady and now_s - self._off_s >= _ARRIVED_S
-        if arrived or not (testimony.target_id or before.target_id):
+        if arrived or not (glimpse.target_id or before.target_id):
             self._helped_s = now_s
         if arrived and not self.holding:
             self._doubts = 0.0

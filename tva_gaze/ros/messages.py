@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..gaze.view import View
-from ..head.goal import Goal, Testimony
+from ..head.goal import Glimpse, Goal
 from ..head.kinematics import Vector
 from ..media.timing import seconds
 from ..model.records import Array
@@ -45,7 +45,7 @@ def saccade_message(
     return message
 
 
-def read_saccade(message: Any) -> tuple[Goal | None, Testimony]:
+def read_saccade(message: Any) -> tuple[Goal | None, Glimpse]:
     """Return a `Saccade`'s goal, which is None without a pose, and what its image showed."""
     stamp, viewpoint = message.header.stamp, message.viewpoint
     goal = Goal(
@@ -56,5 +56,5 @@ def read_saccade(message: Any) -> tuple[Goal | None, Testimony]:
     odometry = read_odometry(viewpoint.odometry, viewpoint.odometry_run, stamp)
     target = message.target
     record = np.array([target.x, target.y, target.weight, target.intensity]).tobytes()
-    sight = Testimony(odometry, target.id, tuple(target.location.tolist()), record)
+    sight = Glimpse(odometry, target.id, tuple(target.location.tolist()), record)
     return goal if message.pose_valid else None, sight

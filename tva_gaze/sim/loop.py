@@ -11,7 +11,7 @@ from ..gaze.selection import Decision
 from ..gaze.view import View
 from ..head.control import Controller
 from ..head.gate import Command
-from ..head.goal import Testimony
+from ..head.goal import Glimpse
 from ..media.timing import CaptureClock
 from ..model import Camera, Scene, Task
 from ..model.records import Array
@@ -98,7 +98,7 @@ class Loop:
         decision = self._decide(scene, view)
         self.log.decisions.append((self.head.time_s, decision))
         if decision.goal is not None and view.angles is not None:
-            controller.look(self.now_s, decision.goal, Testimony.of(view.odometry, decision.target))
+            controller.look(self.now_s, decision.goal, Glimpse.of(view.odometry, decision.target))
 
     def tick(self, step_s: float) -> None:
         """Let some time pass, then run every stage once. A long step is a stall."""
