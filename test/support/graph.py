@@ -180,6 +180,8 @@ class Peer:
     def client(self, kind, name):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
+            assert self._clients[name].wait_for_service(START_S)
+            time.sleep(0.3)  # Fast DDS drops a response until the server has matched the client too
         assert self._clients[name].wait_for_service(START_S)
         return self._clients[name]
 

@@ -34,9 +34,10 @@ _END_PULL, _END_DOUBT = 1.8, 0.6  # towards the nearer end of such a blob; noise
 # Pairing. A cost is without unit.
 _GATE, _GATE_OF_RADIUS = 2.5 * _DEGREE, 0.7
 _MOVER_REACH, _STILL_REACH = 6 * _DEGREE, 2 * _DEGREE  # or a long-hidden track takes any object
-_LOOKS_SIGMA = 0.3  # of RG, BY and intensity
+_LOOKS_SIGMA, _MAX_WANTED_COST = 0.3, 0.5  # of RG, BY and intensity; what they cost a match
 _EDGE_COST, _CHANGE_COST = 2.0, 1.0  # at the gate's edge; between still and moving
 _MAX_HIDDEN_COST, _TARGET_BONUS = 0.3, 1.0  # so that a stale twin does not take the target's object
+_MATCH_MARGIN = 0.5
 _MAX_COST, _NO_PAIR = 3.5, 1e3
 
 TRACK = np.dtype(
@@ -95,6 +96,17 @@ def _centres_and_tips(objects: Array) -> Array:
 
 
 @kernel
+def _keep_the_best_matches(costs: Array, objects: Array) -> None:
+    """Of the objects that the target could be, rule out those that match the task far worse."""
+    best = 0.0
+    for j in range(len(objects)):
+        best = max(best, objects[j].match * (costs[j] < _NO_PAIR))
+    for j in range(len(objects)):
+        if objects[j].match < best - _MATCH_MARGIN:
+            costs[j] = _NO_PAIR
+
+
+@kernel
 def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target_id: int) -> Array:
     costs = np.full((len(tracks), len(objects)), _NO_PAIR)
     radii = np.empty(len(objects))
@@ -114,10 +126,17 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
                 continue
             unlike = (t.looks[0] - one.color[0]) ** 2 + (t.looks[1] - one.color[1]) ** 2
             unlike += (t.looks[2] - one.intensity) ** 2
-            cost = _EDGE_COST * apart / gate**2 + unlike / _LOOKS_SIGMA**2
+            # The target keeps to what the task asks for: a person, whose colour may be the
+            # shirt's in one frame and the trousers' in the next, and not the shirt.
+            wanted = one.match * (t.id == target_id)
+            cost = unlike / _LOOKS_SIGMA**2
+            cost += _EDGE_COST * apart / gate**2 - wanted * max(cost - _MAX_WANTED_COST, 0)
+            cost += math.log(radius / t.radius) ** 2  # or a thing's id passes to a small part of it
             cost += _CHANGE_COST * (t.dynamic != one.dynamic) + min(t.hidden_s, _MAX_HIDDEN_COST)
             if cost < _MAX_COST:
                 costs[i, j] = cost - _TARGET_BONUS * (t.id == target_id)
+        if t.id == target_id:
+            _keep_the_best_matches(costs[i], objects)
     return costs
 
 
