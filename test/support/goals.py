@@ -14,12 +14,12 @@ from tva_gaze.srv import Follow
 
 
 class Goal:
-    def __init__(self, client, request):
+    def __init__(self, peer, client, request):
         self.feedback, self._sent_s = [], time.monotonic()
-        sent = client.send_goal_async(request, lambda m: self.feedback.append(m.feedback))
+        sent = peer.do(client.send_goal_async, request, lambda m: self.feedback.append(m.feedback))
         wait_for(sent.done, what="the goal's acceptance")
         self.handle = sent.result()
-        self._future = self.handle.get_result_async()
+        self._future = peer.do(self.handle.get_result_async)
 
     def ends(self, outcome, timeout_s=10):
         """Wait for the result, check its outcome and the goal's status, and return it."""
@@ -39,7 +39,7 @@ class Client:
 
     def _send(self, client, request):
         assert client.wait_for_server(START_S)
-        return Goal(client, request)
+        return Goal(self._peer, client, request)
 
     def find(self, task, timeout_s=0):
         timeout = Duration(seconds=timeout_s).to_msg()

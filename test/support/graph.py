@@ -169,6 +169,12 @@ class Peer:
         self.node.destroy_node()
         self.context.shutdown()
 
+    def do(self, function, *arguments):
+        """Call in the spinning thread: from another, rclpy can drop an action's quick answer."""
+        task = self._executor.create_task(function, *arguments)
+        wait_for(task.done, what=function.__name__)
+        return task.result()
+
     def record(self, kind, topic, qos=200, **options):
         def keep(message):
             self.heard_s[topic].append(time.time())
