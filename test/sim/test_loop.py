@@ -248,3 +248,10 @@ def test_a_slow_detectors_class_is_learnt_on_a_thing_that_swings():
     loop.run(2.5)
     loop.observer.gaze.task = Task.from_words("label:ball")
     assert np.median(loop.run(7).errors_deg(ball, 6)) < 1.5
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_a_thing_that_is_waved_about_does_not_fling_the_head(output):
+    waved = Thing(0, 0, swing_deg=(7, 0), period_s=1.1)
+    log = Loop(World((waved,)), "red", settings=configured(command__type=output)).run(6)
+    assert np.abs(log.bearings[200:]).max() < 10

@@ -1,6 +1,7 @@
 """From the target's track to a goal for the head."""
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -11,6 +12,34 @@ from .view import View
 _ANTICIPATION_S = 0.15
 _LINGER_S = 0.9
 _RATE_STEP_S = 0.05
+_HORIZON_S = 0.5  # for which the head is committed to a rate
+_MEMORY_S = 0.7
+_ENOUGH = 0.4  # of the foretold way: a thing that comes this far is pursued in full
+_HARMLESS = math.radians(7)  # a shorter way counts less, as where a slow swing turns about
+
+
+class _Foresight:
+    """How far a track's velocity has lately foretold its way.
+
+    A thing that is waved about turns before the head has answered, and its rate flings the head.
+    """
+
+    def __init__(self) -> None:
+        self._past: deque[tuple[float, Vector, Vector]] = deque(maxlen=256)
+        self._come = 1.0
+
+    def trust(self, stamp_s: float, direction: Vector, velocity: Vector) -> float:
+        """Take the present state; return the share of `velocity` to act on."""
+        if self._past and not 0 <= stamp_s - self._past[-1][0] < _HORIZON_S:
+            self._past.clear()
+        self._past.append((stamp_s, direction.copy(), velocity))
+        while stamp_s - self._past[0][0] > _HORIZON_S:
+            then_s, place, rate = self._past.popleft()
+            way = rate * (stamp_s - then_s)
+            short = float(way @ (way - (direction - place)) / max(way @ way, _HARMLESS**2))
+            pace = min((self._past[0][0] - then_s) / _MEMORY_S, 1)
+            self._come += (1 - min(max(short, 0), 2) - self._come) * pace
+        return min(max(self._come / _ENOUGH, 0), 1)
 
 
 class Pursuit:
@@ -18,7 +47,7 @@ class Pursuit:
 
     def __init__(self, kinematics: Kinematics) -> None:
         self._kinematics = kinematics
-        self._pursuing = False
+        self._pursuing, self._foresight = False, _Foresight()
         self._track_id, self._centre, self._centre_s = 0, np.zeros(3), 0.0
         self._travelled_s = -math.inf
 
@@ -26,7 +55,7 @@ class Pursuit:
         """Update the track's recent mean direction; tell whether it only jitters about that."""
         direction, centre = track["direction"], self._centre
         if self._track_id != track["id"]:
-            centre, self._travelled_s = direction, -math.inf
+            centre, self._travelled_s, self._foresight = direction, -math.inf, _Foresight()
         elif angle_between(centre, direction) > 1.5 * math.radians(dead_band_deg):
             centre, self._travelled_s = direction, stamp_s
         share = min(max(stamp_s - self._centre_s, 0) / _LINGER_S, 1)
@@ -48,6 +77,7 @@ class Pursuit:
         self._pursuing = moves and not lingers
         # The mean rate over the time that the head needs to answer.
         velocity = (track["velocity"] + track["acceleration"] * _ANTICIPATION_S) * self._pursuing
+        velocity = velocity * self._foresight.trust(view.stamp_s, track["direction"], velocity)
         if base_rate is not None:
             velocity = velocity + np.cross(base_rate, direction)
         if not velocity.any():

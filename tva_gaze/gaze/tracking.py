@@ -17,6 +17,7 @@ _ROAMING = 3 * _DEGREE  # per second: out of view, such a thing is soon not wher
 
 # Motion. Speeds are per second.
 _WANDER = 8 * _DEGREE  # by which a velocity may change unforeseen in a second
+_STILL_WANDER = 4 * _DEGREE  # with more, a still thing drifts off once it has left the view
 _NEW_MOVER, _NEW_STILL = 20 * _DEGREE, 5 * _DEGREE  # doubt of a new track's velocity
 _COAST_S = 1.5  # over which an unseen thing's velocity fades, and a mover's acceleration
 _STILL_FADE = 0.9  # a frame, of the acceleration of one that has stopped
@@ -76,7 +77,11 @@ def _predict(tracks: Array, drift: Array, step_s: float) -> None:
             t.direction[c] = (drift[c, 0] * x + drift[c, 1] * y + drift[c, 2] * z) / length
             t.velocity[c] = (t.velocity[c] + t.acceleration[c] * step_s) * fade
             t.acceleration[c] *= math.exp(-step_s / _COAST_S) if t.dynamic else fade * _STILL_FADE
-        noise, p = _WANDER**2 * step_s, t.covariance
+        for rate in (t.velocity, t.acceleration):  # nothing measures a part along the line of sight
+            along = rate[0] * t.direction[0] + rate[1] * t.direction[1] + rate[2] * t.direction[2]
+            for c in range(3):
+                rate[c] -= along * t.direction[c]
+        noise, p = (_WANDER if t.dynamic else _STILL_WANDER) ** 2 * step_s, t.covariance
         p[0] += step_s * (2 * p[1] + step_s * p[2]) + noise * step_s**2 / 3
         p[1] += step_s * p[2] + noise * step_s / 2
         p[2] += noise
