@@ -36,7 +36,7 @@ class _Foresight:
         while stamp_s - self._past[0][0] > _HORIZON_S:
             then_s, place, rate = self._past.popleft()
             way = rate * (stamp_s - then_s)
-            short = float(way @ (way - (direction - place)) / max(way @ way, _HARMLESS**2))
+            short = float(way @ (way - (direction - place)) / max(float(way @ way), _HARMLESS**2))
             pace = min((self._past[0][0] - then_s) / _MEMORY_S, 1)
             self._come += (1 - min(max(short, 0), 2) - self._come) * pace
         return min(max(self._come / _ENOUGH, 0), 1)
