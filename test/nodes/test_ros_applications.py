@@ -295,7 +295,7 @@ def test_detectors(peer, vision):
         launch.says("have no stamp")
 
         assert client.find("label:apple").ends("FOUND", 30).target.label == "apple"
-        assert peer.set("task", "blue").successful
+        assert peer.set("task", "blue central").successful  # the portrait has blue in it too
         client.look(towards(0)).ends("REACHED")
         detector.alive = False
         stays(robot, (POST.right_deg, POST.up_deg))
