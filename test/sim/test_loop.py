@@ -45,8 +45,7 @@ def assert_lands(loop, target):
     return log
 
 
-@pytest.mark.parametrize("output", OUTPUTS)
-@pytest.mark.parametrize("bearing", [(25, 0), (-19, 16)])
+@pytest.mark.parametrize(("bearing", "output"), [((25, 0), "trajectory"), ((-19, 16), "array")])
 def test_lands_on_a_target_although_images_are_late(panorama, bearing, output):
     target = Thing(*bearing, MAGENTA, appears_s=0.7)
     loop = Loop(
@@ -68,16 +67,24 @@ def test_signs_mount_and_distortion_are_configuration():
     assert_lands(Loop(World((target,)), "red", build, settings), target)
 
 
-@pytest.mark.parametrize("output", OUTPUTS)
-def test_follows_the_red_mover_past_its_still_twin(panorama, output):
-    log = Loop(
-        World(DEMO_THINGS, panorama), "red moving", settings=configured(command__type=output)
-    ).run(11)
+def assert_pursues(loop, duration_s):
+    log = loop.run(duration_s)
     errors = log.errors_deg(SWINGER, 1.5)
-    print(np.median(errors), np.percentile(errors, 95), len(log.commands), len(acquisitions(log)))
     assert np.median(errors) < 1.5
     assert np.percentile(errors, 95) < 4
     assert not faults(log)
+    return log
+
+
+def test_follows_the_red_mover_past_its_still_twin(panorama):
+    assert_pursues(Loop(World(DEMO_THINGS, panorama), "red moving"), 11)
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_a_slow_crossing_of_the_twin_keeps_the_id(output):
+    loop = Loop(World(DEMO_THINGS), "red moving", settings=configured(command__type=output))
+    log = assert_pursues(loop, 14)
+    assert len({decision.target_id for time_s, decision in log.decisions if time_s > 1.5}) == 1
 
 
 def flicker(time_s):

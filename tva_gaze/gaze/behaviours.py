@@ -36,6 +36,8 @@ class Situation:
     """The tracks of its pieces."""
     acquired_id: int
     """Of the target, once a frame has been taken on it; else 0."""
+    crossing: bool = False
+    """The followed thing is passing another that is known to look like it."""
 
     @property
     def best(self) -> np.void | None:
@@ -148,7 +150,7 @@ class Hold(Behaviour):
                 < _INHIBITED + 2 * held["radius"]
             )
             passing = math.dist(held["velocity"], best["velocity"]) > _PASSING and held["dynamic"]
-            if failing and near and passing:
+            if failing and near and (passing or situation.crossing):
                 return
             heir = failing and near
             free = stayed_s >= self._config.dwell_s and (not failing or held["row"] >= 0)

@@ -15,7 +15,7 @@ from ..head.kinematics import Kinematics, Vector
 from ..model.boxes import bounding_boxes
 from ..model.camera import Box
 from ..model.config import TvaConfig
-from ..model.records import Array, centres
+from ..model.records import Array, centres, join
 from ..model.tasks.labels import Labels
 from ..model.tasks.task import Task
 from .behaviours import BEHAVIOURS, Behaviour, Situation
@@ -229,7 +229,7 @@ class Gaze:
         candidates = [tracks[i] for i in order[:_MAX_CANDIDATES] if reachable(tracks[i], 0)]
         held = [
             self._aimed(track, sight, footing)
-            for track in self._tracker.with_ids(keeper.id if keeper.boxed else target_id)
+            for track in tracks.compress(tracks["id"] == (keeper.id if keeper.boxed else target_id))
             if keeper.boxed or reachable(track, ON_TARGET)
         ]
         known = {int(track["id"]): track for track in (*candidates, *held)}
@@ -242,6 +242,7 @@ class Gaze:
             keeper.id,
             sight.parts,
             self._acquired_id,
+            bool(keeper.follower and keeper.follower.crossing),
         )
 
     def _aim_px(self, target: Array) -> Array:
@@ -359,7 +360,7 @@ class Gaze:
             )
         if track is None or (row := track["row"]) < 0:
             return False
-        self._target = sight.measured[row : row + 1].copy()
+        self._target = join(sight.measured[row : row + 1])
         self._target_label = sight.labels.names[row] or self._target_label
         if self._acquired_id == target_id:
             return False

@@ -99,6 +99,13 @@ class Follower:
         """Tell whether the thing has been gone too long to say where it is."""
         return self.hidden_s > self.patience_s
 
+    @property
+    def crossing(self) -> bool:
+        """Tell whether the thing touches a lookalike that is known to be another."""
+        return not self.lost and any(
+            one.other for one in self.lookalikes.near(self.trail.centre, 1)
+        )
+
     def misplace(self) -> None:
         """Forget all places and times, and keep the appearance."""
         self.trail.misplace()
