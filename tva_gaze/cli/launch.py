@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +31,8 @@ def _require_ros() -> None:
     """Refuse on a machine that has only the model."""
     if not (importlib.util.find_spec("rclpy") and importlib.util.find_spec("tva_gaze.msg")):
         raise InputError(
-            "this needs ROS 2: build the package with colcon, or use pip on x86_64 Linux"
+            "this needs ROS 2: build the package with colcon, "
+            "or use pip on x86_64 Linux with Python 3.14 or older"
         )
 
 
@@ -86,9 +86,9 @@ class _Child:
                 os.killpg(self.running.pid, number)
 
 
-def _supervise(children: list[_Child]) -> int:
-    while True:
-        time.sleep(0.2)
+def _supervise(children: list[_Child], signals: list[int]) -> int:
+    while not signals:
+        time.sleep(0.1)
         for child in children:
             status = child.running.exitcode
             if status is not None and not child.restart(status):
@@ -98,22 +98,11 @@ def _supervise(children: list[_Child]) -> int:
                         file=sys.stderr,
                     )
                 return int(status != 0)
-
-
-def _on_signals(handler: Callable[..., None]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handler)
-
-
-def _interrupt(*_: object) -> None:
-    """Raise only once: a second signal must not cut short the ending of the nodes."""
-    _on_signals(lambda *_: None)
-    raise KeyboardInterrupt
+    return 0
 
 
 def _end(children: list[_Child]) -> None:
     """End the nodes first, so that a simulator still hears the last command."""
-    _on_signals(lambda *_: None)
     for respawn in (True, False):
         group = [child for child in children if child.process.respawn == respawn]
         deadline_s = time.monotonic() + _GRACE_S
@@ -135,18 +124,19 @@ def launch(arguments: Namespace) -> int:
             print(f"{name}:=".ljust(24), f"Short for {parameter}")
         return 0
     _require_ros()
-    _on_signals(_interrupt)  # a shell's background job would ignore SIGINT
     children: list[_Child] = []
     with tempfile.TemporaryDirectory(prefix="tva_gaze-") as folder:
         graph = describe(arguments.kind, split_pairs(arguments.pairs), Path(folder))
         os.environ.update(graph.environment)
         if not os.access(Path(os.environ.get("HOME", "/nonexistent")), os.W_OK):
             os.environ.setdefault("ROS_LOG_DIR", folder)
+        # From here a signal is only noted: an import can swallow an exception.
+        signals: list[int] = []
+        for kind in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(kind, lambda number, _: signals.append(number))
+        nodes.preload(one.node_argv[0] for one in graph.processes if one.node_argv)
         try:
-            nodes.preload(one.node_argv[0] for one in graph.processes if one.node_argv)
-            children.extend(map(_Child, graph.processes))
-            return _supervise(children)
-        except KeyboardInterrupt:
-            return 0
+            children.extend(_Child(one) for one in graph.processes if not signals)
+            return _supervise(children, signals)
         finally:
             _end(children)

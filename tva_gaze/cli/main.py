@@ -2,13 +2,13 @@
 
 import argparse
 import os
-import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
 
 from ..core.environment import quiet_libraries
 from ..core.errors import InputError
+from .interrupts import raise_on_signals
 from .loading import loading
 
 _TASK_HELP = 'a task file, or words such as "big red moving" (default: moving)'
@@ -113,7 +113,7 @@ def main(argv: list[str] | None = None) -> int:
     quiet_libraries()
     # Task files are printed, and must be UTF-8 in any locale.
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    raise_on_signals()
     module, function = arguments.entry.split(":")
     try:
         with loading():
