@@ -123,7 +123,7 @@ gaze:
   patience_s: 0.8
   # How long a target that is seen but no longer matches is kept, if nothing else does (s; 0 to 1e+06)
   keep_s: 10.0
-  # How old the image of a box or of a detection may be; a second takes 28 MB at 640x480 (s; 0.5 to 30)
+  # How old the image of a box or of a detection may be; a second takes 14 MB at 640x480 (s; 0.5 to 30)
   recall_s: 3.0
   # Where in the target's box to look, from its left and top; [0.5, 0.1] is a person's head (0 to 1)
   aim: [0.5, 0.5]

@@ -40,3 +40,9 @@ def prepare_transport(sends_images: bool = True) -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # glibc
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+
+
+def release_memory() -> None:
+    """Give back what `prepare_transport` lets the heap keep, after a start or a burst of frames."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc
+        trim(0)

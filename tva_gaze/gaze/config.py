@@ -36,7 +36,7 @@ class GazeConfig(Section):
     recall_s: float = parameter(
         3.0,
         "s",
-        "How old the image of a box or of a detection may be; a second takes 28 MB at 640x480",
+        "How old the image of a box or of a detection may be; a second takes 14 MB at 640x480",
         (0.5, 30),
     )
     aim: tuple[float, ...] = parameter(

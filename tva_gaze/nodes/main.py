@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from itertools import chain
 
-from ..core.environment import prepare_transport, quiet_libraries
+from ..core.environment import prepare_transport, quiet_libraries, release_memory
 from ..core.errors import InputError, unknown
 from ..ros.shared_memory import note_segments, recover
 
@@ -30,6 +30,7 @@ GROUPS: dict[str, list[tuple[str, ...]]] = {
 }
 """Nodes that share a process. Each tuple has a thread, so perception never delays the head."""
 _CAMERAS = ("player", "virtual_head", "gazebo_bridge")
+_RELEASE_S = 10.0
 BAD_INPUT = 2
 """The exit status after which a restart would not help."""
 
@@ -69,6 +70,8 @@ def main(argv: list[str]) -> int:
             for names in groups:
                 hub = runtime.Hub() if len(names) > 1 else None
                 threads.append([node_class(node)(hub) for node in names if not stop.is_set()])
+            for node in threads[0][:1]:
+                node.every(_RELEASE_S, release_memory)
             note_segments(name)
             gc.freeze()  # or each full collection walks through all of numba, and a frame is late
             runtime.spin_threads(threads, stop)

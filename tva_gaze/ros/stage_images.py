@@ -67,6 +67,8 @@ class StageImages:
                 self._tick.due_s = due_s
                 return
             self._waiting.popleft()
+            while image is not None and self._shots[0].image is not image:
+                self._shots.popleft()
             self._node.counts["without_image"] += image is None
             self.passed.append((stage.header, stage.view.stamp_s))
             self._callback(replace(stage, view=replace(stage.view, image=image)))

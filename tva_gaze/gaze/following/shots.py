@@ -25,7 +25,7 @@ class Shot:
     stamp_s: float
     camera: Camera
     image: Array | None
-    """BGR and frozen; it may be smaller than `camera` says once the shot is old."""
+    """BGR and frozen; but once the shot is not the newest, packed until it is `restored`."""
     objects: Array
     orientation: Array
     """The optical frame in one that is fixed in the world, as far as that can be told."""
@@ -35,16 +35,26 @@ class Shot:
         return earlier.orientation.T @ self.orientation
 
     def restored(self) -> "Shot":
-        """Return the shot with an image of its camera's size."""
-        size = self.camera.width, self.camera.height
-        if self.image is None or self.image.shape[1::-1] == size:
+        """Return the shot with a BGR image of its camera's size."""
+        if self.image is None or self.image.ndim == 3:
             return self
-        return replace(self, image=frozen(cv2.resize(self.image, size)))
+        image = cv2.cvtColor(self.image, cv2.COLOR_YUV2BGR_I420)
+        return replace(self, image=frozen(_sized(image, self.camera.width, self.camera.height)))
 
 
-def _shrunk(image: Array) -> Array:
-    scale = math.sqrt(640 * 480 / image[..., 0].size)
-    return frozen(cv2.resize(image, None, fx=scale, fy=scale))
+def _sized(image: Array, wide: int, high: int) -> Array:
+    return image if image.shape[:2] == (high, wide) else cv2.resize(image, (wide, high))
+
+
+def _is_large(camera: Camera) -> bool:
+    return camera.width * camera.height > _KEPT_PIXELS
+
+
+def _packed(image: Array, camera: Camera) -> Array:
+    """Return a copy with colour at half resolution, as video has it, which halves the memory."""
+    scale = math.sqrt(640 * 480 / (camera.width * camera.height)) if _is_large(camera) else 1
+    wide, high = (2 * round(side * scale / 2) for side in (camera.width, camera.height))
+    return cv2.cvtColor(_sized(image, wide, high), cv2.COLOR_BGR2YUV_I420)
 
 
 class Shots:
@@ -60,14 +70,12 @@ class Shots:
         self.newest = None
 
     def add(self, shot: Shot, keep_s: float) -> Shot:
-        """Check and keep a frame, whose image is as the model takes it; return it as kept."""
+        """Check and keep a frame, whose image is as the model takes it; return it as BGR."""
         kept = shot
         if shot.image is not None:
             image = Pyramid(shot.image, shot.camera)[0]
-            if image[..., 0].size > _KEPT_PIXELS:
-                shot, kept = replace(shot, image=image), replace(shot, image=_shrunk(image))
-            else:
-                shot = kept = replace(shot, image=frozen(image.copy()))
+            kept = replace(shot, image=_packed(image, shot.camera))
+            shot = replace(shot, image=image if _is_large(shot.camera) else frozen(image.copy()))
         self._shots.append(kept)
         self.newest, most = shot, keep_s * _MAX_RATE_HZ
         while len(self._shots) > most or self._shots[0].stamp_s < shot.stamp_s - keep_s:
