@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# ROS's wheels have no build for Python 3.15 yet.
+PYTHON ?= $(firstword $(shell command -v python$(file <.python-version)) python3)
 # With a TASK, the demos show coloured things; without, a crowd in which one figure is boxed.
 CROWD := $(if $(filter scene:=% footage:=% world:=% bridge:=%,$(ARGS)),,scene:=crowd)
 SCENE := $(if $(TASK),task:="$(TASK)",$(CROWD))
@@ -10,7 +11,7 @@ SOURCES := $(shell find tva_gaze config launch resource -type f -not -path '*/__
 	-not -path 'tva_gaze/action/*' -not -path 'tva_gaze/msg/*' -not -path 'tva_gaze/srv/*' \
 	-not -name '*.so')
 GAZEBO := micromamba run -p $(CURDIR)/.gazebo
-# Without the pin on sqlite, Gazebo runs and sends no frames.
+# Its bindings come for Python 3.11. Without the pin on sqlite, Gazebo runs and sends no frames.
 GAZEBO_PACKAGES := python=3.11 pip gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe 'sqlite>=3.50'
 # Other ROS releases' libraries. Outside the checkout, where CMake refuses a Python's headers.
 STACKS ?= $(HOME)/.cache/tva_gaze
@@ -27,7 +28,7 @@ demo: .venv/installed
 
 # The tests of the live graph measure real time, so they run alone.
 test: setup
-	$(BIN)/pytest -q -n auto -m "not ros and not gazebo"
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not ros and not gazebo"
 	$(BIN)/pytest -q -m ros
 
 lint: setup
@@ -36,7 +37,7 @@ lint: setup
 	$(BIN)/mypy
 
 bench: setup
-	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ARGS)
+	PYTHONPATH=.venv/contrib $(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ARGS)
 
 docs: setup
 	$(BIN)/python docs/generate.py
@@ -44,12 +45,16 @@ docs: setup
 soak: setup
 	TVA_GAZE_SOAK_S=1800 $(BIN)/pytest -q -s test/nodes/test_soak.py
 
-setup: .venv/installed
+setup: .venv/installed .venv/contrib
 	$(BIN)/python test/support/vision_types.py
 .venv/installed: $(INTERFACES)
+	@$(PYTHON) -c 'import sys; sys.exit("ROS has no wheels for this Python: give PYTHON=python3.14" if sys.version_info >= (3, 15) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@
+# OpenCV with its trackers and face cascade, for the benchmarks and an example.
+.venv/contrib: | .venv/installed
+	$(BIN)/python -m pip install -q --no-deps --target $@ opencv-contrib-python-headless
 
 gazebo: setup-gazebo
 	$(GAZEBO) tva-gaze launch gazebo $(SCENE) view:=true $(ARGS)
@@ -68,7 +73,7 @@ setup-gazebo: .gazebo/installed
 
 test-humble: setup setup-humble
 	PYTHONPATH=$(CURDIR) TVA_GAZE_NEWEST_PYTHON=$(CURDIR)/$(BIN)/python $(HUMBLE)/bin/pytest -q \
-		-m "not ros and not gazebo and not slow" -k "not (panorama or test_loop or test_faults or test_random_robots)" $(or $(ARGS),-n auto)
+		-m "not ros and not gazebo and not slow" -k "not (panorama or test_loop or test_faults or test_random_robots)" $(or $(ARGS),-n auto --dist worksteal)
 
 test-kilted: setup-kilted
 	$(IN_KILTED) bash -c '. $(KILTED)/ws/install/local_setup.bash && pytest -q test/ros \

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import rclpy
-from cv_bridge import CvBridge
 from geometry_msgs.msg import Point, PointStamped
 from sensor_msgs.msg import Image, JointState
 
@@ -14,12 +14,13 @@ from .peers import Yardstick
 
 prepare_transport()  # the same advantage as the nodes have
 rclpy.init()
-node, yardstick, bridge, latest = rclpy.create_node("yardstick"), Yardstick(), CvBridge(), {}
+node, yardstick, latest = rclpy.create_node("yardstick"), Yardstick(), {}
 points = node.create_publisher(PointStamped, "/point", 5)
 
 
 def _on_image(message: Any) -> None:
-    x, y = yardstick(bridge.imgmsg_to_cv2(message)).tolist()
+    image = np.asarray(message.data).reshape(message.height, message.width, 3)
+    x, y = yardstick(image).tolist()
     points.publish(PointStamped(header=message.header, point=Point(x=x, y=y)))
 
 

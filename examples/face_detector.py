@@ -9,13 +9,16 @@ from contextlib import suppress
 
 import cv2
 import rclpy
-from cv_bridge import CvBridge
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
+from tva_gaze.media.images import decode
+
+if not hasattr(cv2, "CascadeClassifier"):
+    raise SystemExit("OpenCV 5 has its cascades in opencv-contrib-python-headless: install that")
 # pip's OpenCV carries its cascades; apt's has them in the package opencv-data.
 CASCADES = cv2.data.haarcascades if hasattr(cv2, "data") else "/usr/share/opencv4/haarcascades/"
 
@@ -30,9 +33,9 @@ class FaceDetector(Node):
         self.create_subscription(Image, "image", self._detect, QoSProfile(depth=1))
 
     def _detect(self, image: Image) -> None:
-        grey = cv2.cvtColor(CvBridge().imgmsg_to_cv2(image, "bgr8"), cv2.COLOR_BGR2GRAY)
         faces = Detection2DArray(header=image.header)  # the image's stamp is what places them
-        for x, y, width, height in self._cascade.detectMultiScale(grey, 1.2, minSize=(40, 40)):
+        boxes = self._cascade.detectMultiScale(decode(image), 1.2, minSize=(40, 40))
+        for x, y, width, height in boxes:
             face = Detection2D(header=image.header, results=[ObjectHypothesisWithPose()])
             face.results[0].hypothesis.class_id, face.results[0].hypothesis.score = "face", 1.0
             face.bbox.center.position.x = float(x + width / 2)

@@ -12,13 +12,13 @@ from typing import Any
 
 import cv2
 import rclpy
-from cv_bridge import CvBridge
 from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 from sensor_msgs.msg import Image
 
 from tva_gaze.action import Find, LookAt
+from tva_gaze.media.images import decode
 from tva_gaze.msg import ProtoObjectArray
 
 LIMIT_S = 40
@@ -59,7 +59,7 @@ def main(task: str, path: str) -> None:
         one, other = image.header.stamp, target.header.stamp
         return abs(one.sec - other.sec + (one.nanosec - other.nanosec) * 1e-9)
 
-    box, picture = target.box, CvBridge().imgmsg_to_cv2(min(images, key=apart_s), "bgr8")
+    box, picture = target.box, decode(min(images, key=apart_s))
     left, top = int(box.x), int(box.y)
     if not cv2.imwrite(path, picture[top : top + int(box.height), left : left + int(box.width)]):
         sys.exit(f"cannot write {path}")

@@ -260,7 +260,7 @@ def test_detections_without_vision_msgs_are_refused_clearly():
     assert "Traceback" not in launch.output
 
 
-def test_detectors(peer, vision):
+def test_detectors(peer, vision, monkeypatch):
     face = cv2.imread(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))[60:400, 110:410]
     world = World((POST, Thing(45, 3, GREEN, 2.5)), room_with(face, 14, (-20, 5)))
     targets, labels = peer.record(Target, "target"), peer.record(Labels, "labels")
@@ -303,6 +303,7 @@ def test_detectors(peer, vision):
 
         remaps = "-r", "image:=/camera/image_raw", "-r", "/faces:=/detections"
         command = [sys.executable, EXAMPLES / "face_detector.py", "--ros-args", *remaps]
+        monkeypatch.setenv("PYTHONPATH", f"{sys.prefix}/contrib", prepend=":")  # from `make setup`
         with subprocess.Popen(command) as example:
             try:
                 assert peer.set("task", "label:face").successful

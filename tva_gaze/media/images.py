@@ -37,7 +37,6 @@ ENCODINGS: dict[str, tuple[int, int, int | None]] = {
     "8uc4": (8, 4, cv2.COLOR_BGRA2BGR),
 }
 """Bits, channels and the conversion to BGR."""
-_PLAIN = {1: "mono{}", 2: "{}UC2", 3: "bgr{}", 4: "bgra{}"}  # the PyPI port reads 16UC as 8 bits
 _DEPTH = ("16uc1", "32fc1")
 _SENSOR_BITS = (10, 12, 14, 16)
 _START_CODES = (b"\0\0\1", b"\0\0\0\1")  # of H.264 and H.265
@@ -81,11 +80,11 @@ def _decode_raw(message: Any) -> Array:
     rows = _rows(data, lines, message.step, width * channels * bits // 8)
     if bits == 16 and message.is_bigendian:
         rows = rows.view(np.uint16).byteswap().view(np.uint8)
-    # cv_bridge's own conversions miss many encodings, so it gets the plain layout.
+    # cv_bridge misses many encodings, and under OpenCV 5 all with several channels: it gets one.
     plain = SimpleNamespace(
-        encoding=_PLAIN[channels].format(bits),
+        encoding=f"mono{bits}",
         bits=bits,
-        width=width,
+        width=width * channels,
         height=lines,
         step=rows.shape[1],
         is_bigendian=0,

@@ -18,6 +18,8 @@ MAX_SIDE_PX = 8192
 MAX_PIXELS = 4096 * 3072
 DISTORTION_MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-4)
+_undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 made them one
+_UNIT_LENS = np.array([1.0, 1.0, 0.0, 0.0])
 Box = tuple[float, float, float, float]
 """Left, top, width and height in pixels."""
 
@@ -58,8 +60,8 @@ def project_rays(lens: Array, rays: Array, pixels: Array) -> None:
 
 
 @kernel
-def _unit_rays(points: Array, fx: float, fy: float, cx: float, cy: float) -> Array:
-    rays = np.empty((len(points), 3))
+def _unit_rays(points: Array, lens: Array) -> Array:
+    rays, fx, fy, cx, cy = np.empty((len(points), 3)), lens[0], lens[1], lens[2], lens[3]
     for i in range(len(points)):
         x, y = (points[i, 0, 0] - cx) / fx, (points[i, 0, 1] - cy) / fy
         z = 1 / math.sqrt(x * x + y * y + 1)
@@ -128,8 +130,8 @@ class Camera:
         return np.array([self.fx, self.fy, self.cx, self.cy, self.fisheye, *self.distortion], float)
 
     @cached_property
-    def _pinhole(self) -> list[float]:
-        return [float(value) for value in (self.fx, self.fy, self.cx, self.cy)]
+    def _distorts(self) -> bool:
+        return any(self.distortion) or self.fisheye
 
     @cached_property
     def matrix(self) -> Array:
@@ -147,16 +149,16 @@ class Camera:
 
     def rays(self, pixels: Array) -> Array:
         """Turn (n, 2) pixels into (n, 3) unit rays."""
-        points, matrix = np.array(pixels, float, order="C").reshape(-1, 1, 2), self.matrix
-        if not len(points) or not (any(self.distortion) or self.fisheye):
-            return _unit_rays(points, *self._pinhole)
+        points = np.array(pixels, float, order="C").reshape(-1, 1, 2)
+        if not (self._distorts and len(points)):
+            return _unit_rays(points, self.lens)
         if self.fisheye:
-            plane = cv2.fisheye.undistortPoints(points, matrix, self.lens[5:9])
+            plane = cv2.fisheye.undistortPoints(points, self.matrix, self.lens[5:9])
         else:
-            plane = cv2.undistortPointsIter(
-                points, matrix, self.lens[5:], None, None, _UNTIL_CONVERGED
+            plane = _undistort(
+                points, self.matrix, self.lens[5:], R=None, P=None, criteria=_UNTIL_CONVERGED
             )
-        return _unit_rays(np.ascontiguousarray(plane), 1.0, 1.0, 0.0, 0.0)
+        return _unit_rays(np.ascontiguousarray(plane), _UNIT_LENS)
 
     def pixels(self, rays: Array) -> Array:
         """Turn (n, 3) rays into (n, 2) pixels."""
