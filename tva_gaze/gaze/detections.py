@@ -195,7 +195,7 @@ class Detections:
         A detection gives its class and outline to the proto-object that it covers, or is a new one.
         """
         if not len(self.boxes):
-            return objects.copy(), Labels.none(len(objects))
+            return join(objects), Labels.none(len(objects))
         found = measure(self.boxes, camera, image, objects)
         remain = _lend(found, objects, overlaps(self.boxes, bounding_boxes(objects)))
         merged = join(found, objects.compress(remain))

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..model.boxes import SAME_THING, bounding_boxes, box_around, checked_box, clipped, overlaps
 from ..model.camera import Box
 from ..model.config import TvaConfig
-from ..model.records import Array
+from ..model.records import Array, join
 from ..model.tasks.labels import Labels
 from ..model.tasks.task import Task
 from ..model.tasks.teaching import describe_box
@@ -103,7 +103,7 @@ class Identities:
                 turn = before.pose.T @ footing.drift.T @ footing.pose
             orientation = self._shots.newest.orientation @ (orientation if turn is None else turn)
         self._last = view, footing
-        shot = Shot(footing.view.stamp_s, view.camera, view.image, objects.copy(), orientation)
+        shot = Shot(footing.view.stamp_s, view.camera, view.image, join(objects), orientation)
         return self._shots.add(shot, keep_s)
 
     def _weighed(self, shot: Shot, task: Task, config: GazeConfig) -> tuple[Claim, Labels]:

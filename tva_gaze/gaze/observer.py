@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..head.config import HeadConfig
 from ..head.kinematics import Kinematics, Vector
@@ -63,8 +62,8 @@ class Observer:
             self._model = AttentionModel(camera, task, self._config)
         self._model.task = task
         angles = None if angles is None else np.array(angles, float)
-        pose = None if angles is None else Rotation.from_matrix(self._kinematics.pose(angles))
-        scene = self.scene = self._model.step(image, stamp_s, pose)
+        pose = None if angles is None else self._kinematics.pose(angles)
+        scene = self.scene = self._model.describe(image, stamp_s, pose)
         view = self._views.add(stamp_s, camera, angles, scene.motion)
         return scene, replace(view, image=scene.image)
 

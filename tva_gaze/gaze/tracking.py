@@ -146,6 +146,49 @@ def _costs(tracks: Array, objects: Array, directions: Array, blur: float, target
 
 
 @kernel
+def _pair(tracks: Array, costs: Array, old: Array, rows: Array) -> Array:
+    """Give the `old` tracks their `rows`, where that is a pair; return the rows left over."""
+    fresh = np.ones(costs.shape[1], np.bool_)
+    for i in range(len(old)):
+        if costs[old[i], rows[i]] < _NO_PAIR:
+            tracks[old[i]].row, fresh[rows[i]] = rows[i], False
+    return np.flatnonzero(fresh)
+
+
+@kernel
+def _begin(
+    born: Array, rows: Array, directions: Array, first_id: int, followed_id: int, followed_row: int
+) -> None:
+    for i in range(len(born)):
+        t = born[i]
+        t.id = followed_id if rows[i] == followed_row else first_id + i
+        t.row, t.matched_s = rows[i], -np.inf
+        for c in range(3):
+            t.direction[c] = directions[t.row, c]
+
+
+@kernel
+def _roams(track: Any) -> bool:
+    return bool(
+        max(abs(track.velocity[0]), abs(track.velocity[1]), abs(track.velocity[2])) > _ROAMING
+    )
+
+
+@kernel
+def _spare_the_cut(
+    tracks: Array, objects: Array, width: int, height: int, directions: Array, followed_id: int
+) -> None:
+    """Leave a still thing where it is while it slides out of the image, and loses a part."""
+    for t in tracks:
+        if t.row >= 0 and t.id != followed_id and not _roams(t):
+            one = objects[t.row]
+            # A large thing is cut at most times.
+            if min(one.x, width - one.x, one.y, height - one.y) < one.major < width / 10:
+                for c in range(3):
+                    directions[t.row, c] = t.direction[c]
+
+
+@kernel
 def _own_part(track: Any, centre: Array, tip: Array, stamp_s: float) -> float:
     """Return where the track lies in its object, as a share of the way from centre to tip.
 
@@ -221,6 +264,20 @@ def _score(tracks: Array, objects: Array, min_match: float, stamp_s: float) -> N
                 t.streak = 0
 
 
+@kernel
+def _age(tracks: Array, in_view: Array, step_s: float, stamp_s: float, patience_s: float) -> Array:
+    """Count the time for which each track is missed; tell which may yet be found."""
+    keep = np.empty(len(tracks), np.bool_)
+    for i in range(len(tracks)):
+        t = tracks[i]
+        # Before a blank wall, a turning base makes a still thing dynamic too.
+        if t.row < 0 and (in_view[i] or (t.dynamic and _roams(t))):
+            t.hidden_s += step_s
+        limit_s = patience_s if t.matched_s > t.seen_s - patience_s else _FORGET_OTHER_S
+        keep[i] = t.hidden_s <= limit_s and stamp_s - t.seen_s < _FORGET_OUTSIDE_S
+    return keep
+
+
 class Pin(NamedTuple):
     """A track whose object the follower names."""
 
@@ -286,32 +343,14 @@ class Tracker:
             if pin.row >= 0:
                 costs[:, pin.row] = np.where(own, -_NO_PAIR, _NO_PAIR)
         old, rows = linear_sum_assignment(np.minimum(costs, _MAX_COST))
-        paired = costs[old, rows] < _NO_PAIR
-        self.tracks["row"][old[paired]] = rows[paired]
-        self._spare_the_cut(objects, camera, directions, pin.id if pin else 0)
-        fresh = np.ones(len(objects), bool)
-        fresh[rows[paired]] = False
-        if count := int(np.count_nonzero(fresh)):
-            born = np.zeros(count, TRACK)
-            born["id"], born["row"] = self._next_id + np.arange(count), np.flatnonzero(fresh)
-            born["direction"], born["matched_s"] = directions[fresh], -np.inf
-            self._next_id += count
-            if pin:
-                born["id"][born["row"] == pin.row] = pin.id
-            self.tracks = join(self.tracks, born)
-        _correct(self.tracks, objects, directions, tips, blur, stamp_s, pin.id if pin else 0)
-
-    def _spare_the_cut(
-        self, objects: Array, camera: Camera, directions: Array, followed_id: int
-    ) -> None:
-        """Leave a still thing where it is while it slides out of the image, and loses a part."""
-        still = (self.tracks["row"] >= 0) & (np.abs(self.tracks["velocity"]).max(axis=1) < _ROAMING)
-        still &= self.tracks["id"] != followed_id
-        rows = self.tracks["row"][still]
-        x, y, reach = objects["x"][rows], objects["y"][rows], objects["major"][rows]
-        cut = np.minimum(np.minimum(x, camera.width - x), np.minimum(y, camera.height - y)) < reach
-        cut &= reach < camera.width / 10  # a large thing is cut at most times
-        directions[rows[cut]] = self.tracks["direction"][still][cut]
+        followed_id, followed_row = pin[:2] if pin else (0, -1)
+        fresh = _pair(self.tracks, costs, old, rows)
+        _spare_the_cut(self.tracks, objects, camera.width, camera.height, directions, followed_id)
+        if len(fresh):
+            born = np.zeros(len(fresh), TRACK)
+            _begin(born, fresh, directions, self._next_id, followed_id, followed_row)
+            self.tracks, self._next_id = join(self.tracks, born), self._next_id + len(born)
+        _correct(self.tracks, objects, directions, tips, blur, stamp_s, followed_id)
 
     def find_rows(self, objects: Array) -> None:
         """Follow the objects given to `update` into another order."""
@@ -331,13 +370,9 @@ class Tracker:
     ) -> None:
         """Drop tracks that should have been found by now, and the stalest beyond the limit."""
         tracks = self.tracks
-        # Before a blank wall, a turning base makes a still thing dynamic too.
-        roams = tracks["dynamic"] & (np.abs(tracks["velocity"]).max(axis=1) > _ROAMING)
-        tracks["hidden_s"] += step_s * ((tracks["row"] < 0) & (in_view | roams))
-        wanted = tracks["matched_s"] > tracks["seen_s"] - patience_s
-        keep = tracks["hidden_s"] <= np.where(wanted, patience_s, _FORGET_OTHER_S)
-        keep &= stamp_s - tracks["seen_s"] < _FORGET_OUTSIDE_S
+        keep = _age(tracks, in_view, step_s, stamp_s, float(patience_s))
         if len(tracks) > MAX_TRACKS:
+            wanted = tracks["matched_s"] > tracks["seen_s"] - patience_s
             keep[np.argsort(tracks["seen_s"] + 30 * wanted)[:-MAX_TRACKS]] = False
         keep |= tracks["id"] == spared_id
         if not keep.all():

@@ -55,11 +55,15 @@ class AttentionModel:
 
     def step(self, frame: Array, stamp: float, pose: "Rotation | None" = None) -> Scene:
         """Describe a BGR or grey uint8 frame, taken at `stamp` seconds from `pose`."""
+        return self.describe(frame, stamp, _matrix(pose))
+
+    def describe(self, frame: Array, stamp: float, pose: Array | None) -> Scene:
+        """Do as `step`, with the pose as a 3x3 rotation matrix."""
         if not isinstance(self.task, Task):
             raise InputError("the task must be a Task, such as Task.from_words('red moving')")
         stamp = as_number("stamp", stamp)
         pyramid = Pyramid(frame, self.camera)
-        motion = self._motion.step(pyramid, stamp, _matrix(pose))
+        motion = self._motion.step(pyramid, stamp, pose)
         image = frozen(pyramid[0].copy()) if self.config.motion.look_ahead_frames else pyramid[0]
         newest = stamp, self._static.step(pyramid), image
         stamp, static, image = self._waiting.step(newest, motion.delay)

@@ -99,7 +99,7 @@ class Fusion:
         """Return the merged dynamic objects, measured anew, then the remaining static ones."""
         if len(static.cells.owner) != self._patches.shape[1]:
             raise InputError("the static pathway and the fusion differ in retina.layer or retina.k")
-        config, parts = self._config, join(static.objects)  # a fast copy
+        config, parts = self._config, join(static.objects)
         if not len(dynamic):
             return parts
         regions, movers = quadratic_forms(parts), dynamic

@@ -51,13 +51,13 @@ RECORD = np.dtype(
 
 
 def join(*parts: Array) -> Array:
-    """Concatenate records. NumPy's own way copies field by field, ten times slower."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+    """Concatenate records, or copy them. NumPy goes field by field, ten times slower."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), parts[0].dtype)
 
 
 def centres(records: Array) -> Array:
     """Return the (n, 2) centres of gravity, in pixels."""
-    return np.column_stack([records["x"], records["y"]])
+    return np.array([records["x"], records["y"]]).T
 
 
 class Cells(NamedTuple):

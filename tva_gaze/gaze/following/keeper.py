@@ -9,7 +9,7 @@ from ...core.jit import kernel
 from ...model.appearance.pictures import is_flat
 from ...model.boxes import bounding_boxes, clipped, inscribe, stand_in
 from ...model.ellipses import locate
-from ...model.records import Array
+from ...model.records import Array, join
 from ...model.tasks.example import Example
 from ..detections import Result
 from .follower import Follower
@@ -140,7 +140,7 @@ class Keeper:
         objects, row, parts = claim
         if not parts.any():
             return objects
-        objects = objects.copy()
+        objects = join(objects)
         whole = objects.compress(parts)
         objects["match"][parts] = 0
         if row is not None and self.follower:

@@ -30,9 +30,13 @@ def artefact_energy(contours: Array, intensity: Array, doubt: Doubt, band: int) 
     at_white = np.float32((255 * (_FLICKER * scale + _EXPOSURE_ERROR * doubt.exposure)) ** 2)
     energy = np.empty_like(contours)
     for y in range(height):
+        for x in range(width):  # apart, so that the next loop runs in vector registers
+            energy[y, x] = intensity[np.uint32(2 * scale * y), np.uint32(2 * scale * x)]
         for x in range(width):
-            bright = (intensity[2 * scale * y, 2 * scale * x] / np.float32(255)) ** 2
-            light = at_white * (bright + np.float32(_CLIPPING) * bright**8)
-            inside = rim <= y < height - rim and rim <= x < width - rim
-            energy[y, x] = (at_contours * contours[y, x] + light) * (1 if inside else _AT_RIM)
+            bright = (energy[y, x] / np.float32(255)) ** 2
+            light = at_white * (bright + np.float32(_CLIPPING) * ((bright**2) ** 2) ** 2)
+            inside = (rim <= y < height - rim) & (rim <= x) & (x < width - rim)
+            energy[y, x] = (at_contours * contours[y, x] + light) * np.float32(
+                1 if inside else _AT_RIM
+            )
     return energy

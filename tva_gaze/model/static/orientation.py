@@ -13,6 +13,7 @@ from .rings import SIGMA_CYCLES, Rings
 
 ANGLES_DEG = (0.0, 36.0, 72.0, 108.0, 144.0)
 SIDE = 12
+_HALF = SIDE * SIDE // 2
 _MIN_PERIOD_PX = 2.7
 _STEPS_PER_OCTAVE = 8
 _DOUBLED = np.array([f(2 * np.radians(ANGLES_DEG)) for f in (np.cos, np.sin)], np.float32)
@@ -56,6 +57,7 @@ def gabor_fields(
     """Set amplitudes[field, angle] = sqrt(even^2 + odd^2) for the fields that are `needed`.
 
     `fields` rows hold the field's index, its window's left and top in `grey`, and its bank.
+    A half turn keeps an even filter and negates an odd one, so `banks` hold only the upper half.
     """
     patch = np.empty(SIDE * SIDE, np.float32)
     flat = grey.reshape(-1)
@@ -69,13 +71,14 @@ def gabor_fields(
         bank = np.uint64(fields[i, 3])
         # Ten sums in one pass, which the compiler keeps in vector registers.
         e0 = o0 = e1 = o1 = e2 = o2 = e3 = o3 = e4 = o4 = np.float32(0)
-        for j in range(len(patch)):
-            value = patch[j]
-            e0, o0 = e0 + value * banks[bank, 0, j], o0 + value * banks[bank, 1, j]
-            e1, o1 = e1 + value * banks[bank, 2, j], o1 + value * banks[bank, 3, j]
-            e2, o2 = e2 + value * banks[bank, 4, j], o2 + value * banks[bank, 5, j]
-            e3, o3 = e3 + value * banks[bank, 6, j], o3 + value * banks[bank, 7, j]
-            e4, o4 = e4 + value * banks[bank, 8, j], o4 + value * banks[bank, 9, j]
+        for j in range(_HALF):
+            upper, lower = patch[j], patch[np.uint64(SIDE * SIDE - 1 - j)]
+            both, apart = upper + lower, upper - lower
+            e0, o0 = e0 + both * banks[bank, 0, j], o0 + apart * banks[bank, 1, j]
+            e1, o1 = e1 + both * banks[bank, 2, j], o1 + apart * banks[bank, 3, j]
+            e2, o2 = e2 + both * banks[bank, 4, j], o2 + apart * banks[bank, 5, j]
+            e3, o3 = e3 + both * banks[bank, 6, j], o3 + apart * banks[bank, 7, j]
+            e4, o4 = e4 + both * banks[bank, 8, j], o4 + apart * banks[bank, 9, j]
         for angle, (even, odd) in enumerate(((e0, o0), (e1, o1), (e2, o2), (e3, o3), (e4, o4))):
             amplitudes[fields[i, 0], angle] = math.sqrt(even * even + odd * odd)
 
@@ -117,7 +120,7 @@ class GaborFields:
         octaves = np.log2(np.maximum(period_px / _MIN_PERIOD_PX, 1))
         levels, steps = np.divmod(np.rint(octaves * _STEPS_PER_OCTAVE), _STEPS_PER_OCTAVE)
         periods = _MIN_PERIOD_PX * 2 ** (np.arange(_STEPS_PER_OCTAVE) / _STEPS_PER_OCTAVE)
-        banks = np.array([gabor_bank(period) for period in periods])
+        banks = np.array([gabor_bank(period)[:, :_HALF] for period in periods])
         self._count = len(pixels)
         self._groups = []
         for level in np.unique(levels).astype(int).tolist():

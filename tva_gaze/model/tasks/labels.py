@@ -18,6 +18,7 @@ LABEL_WORD = re.compile(
 )
 _PERTINENCE = 2
 _MISSPELT = 0.6
+_NO_NAME = np.array([""], object)
 
 
 def fold(label: str) -> str:
@@ -44,7 +45,7 @@ class Labels(NamedTuple):
     @classmethod
     def none(cls, count: int) -> "Labels":
         """Return the labels of objects that have none."""
-        return cls(np.full(count, "", object), np.zeros(count))
+        return cls(_NO_NAME.repeat(count), np.zeros(count))
 
     def take(self, rows: Array) -> "Labels":
         """Return the labels of some rows."""
