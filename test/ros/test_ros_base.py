@@ -1,13 +1,16 @@
-"""A moving base's odometry or IMU, from the message to the heading."""
+"""What every node has: a guard around its callbacks, and the base's odometry or IMU."""
 
 import math
+import weakref
 
+import numpy as np
 import pytest
 from graph import header
 from nav_msgs.msg import Odometry
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Imu
 
+from tva_gaze.core.errors import InputError
 from tva_gaze.gaze.heading import Heading
 from tva_gaze.ros.base import GazeNode
 from tva_gaze.ros.robot import follow_base
@@ -45,3 +48,16 @@ def test_the_heading_is_right_however_the_sensor_is_mounted(kind):
         loop.close()
     assert heading.turn(3.1, 4.9) == pytest.approx(1.8 * RATE)
     assert heading.turn(4, 6) is None
+
+
+def test_a_skipped_frame_is_freed_at_once():
+    def refuse(frame):
+        raise InputError("a broken frame")
+
+    with ros_context(["test"]):
+        node, frame = GazeNode("listener", None, ()), np.zeros(9)
+        kept = weakref.ref(frame)
+        node.guarded(refuse)(frame)
+        del frame
+        assert (kept(), node.counts["skipped"]) == (None, 1)
+        node.destroy_node()

@@ -37,12 +37,14 @@ class ViewLog:
     """Gathers the odometry, and keeps each view until the model describes its frame."""
 
     def __init__(self) -> None:
-        self._odometry = Odometry(np.eye(3))
+        self._odometry: Odometry | None = None
         self._views = LookAhead[View]()
 
     def add(
         self, stamp_s: float, camera: "Camera", angles: Vector | None, motion: "MotionResult"
     ) -> View:
         """Note the newest frame; return the view of the frame that `motion` describes."""
-        self._odometry = self._odometry.advanced(motion.turn)
+        # Runs count from the time, or a restarted node's would pass for its predecessor's.
+        before = self._odometry or Odometry(np.eye(3), round(stamp_s * 1000))
+        self._odometry = before.advanced(motion.turn)
         return self._views.step(View(stamp_s, camera, angles, self._odometry), motion.delay)

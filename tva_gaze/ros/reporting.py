@@ -59,7 +59,8 @@ class ReportingNode(Node):
                 callback(*arguments)
             except Exception as error:
                 self.counts["skipped"] += 1
-                cause = error if isinstance(error, InputError) else traceback.format_exc()
+                # As text: the error itself would form a cycle that holds the frame.
+                cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
                 self.warn(
                     f"skipped a message ({self.counts['skipped']} so far): {cause}",
                     type(error).__name__,
