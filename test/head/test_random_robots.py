@@ -110,7 +110,8 @@ def with_a_trait(rng, build):
     return replace(build, **traits[rng.integers(len(traits))])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+# 26 has frozen joint states before a wall that blurs; 111 late stamps before a blank one.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 26, 111}))
 def test_a_faulty_robot_keeps_the_limits_and_comes_to_rest(seed):
     rng = np.random.default_rng([1, seed])
     build = sound_robot(rng)

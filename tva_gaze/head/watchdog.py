@@ -21,6 +21,7 @@ _FLED = math.radians(4)
 _MIN_TRAVEL = math.radians(2)
 _BEYOND_SLACK = math.radians(5.5)  # more than backlash could hide from the images
 _CHECK_S, _CHASE_S = 0.06, 2.0
+_SHAKES, _SHAKE_STEP_S = 2.5, 0.1  # ways across its own path, sampled so that noise adds little
 _RESTING = math.radians(3)  # per second
 _SETTLE_S, _WATCH_S, _CONFIRM_S = 0.15, 0.25, 1.2
 _LIVELY = math.radians(0.8)  # what the world must move within a watch to count as moving
@@ -54,7 +55,7 @@ class Watchdog:
         self._background.clear()
         self._target.clear()
         self._nearest = math.inf, np.zeros(2)  # a still target's least error, and the angles then
-        self._helped_s = self._off_s = self._checked_s = self._rested_s = now_s
+        self._helped_s = self._off_s = self._checked_s = self._rested_s = self._resumed_s = now_s
 
     def see(self, now_s: float, goal: Goal, glimpse: Glimpse) -> None:
         """Take a goal, with what its image showed."""
@@ -98,7 +99,7 @@ class Watchdog:
         if self.holding:
             self._look_into_it(now_s)
         elif now_s - self._rested_s < _CONFIRM_S:
-            doubts = self._view_disagrees, self._target_flees, self._chases_in_vain
+            doubts = self._view_disagrees, self._target_flees, self._chases_in_vain, self._shakes
             self.holding = any(doubt(now_s) for doubt in doubts)
 
     def _commanded(self, since_s: float) -> Vector:
@@ -106,7 +107,11 @@ class Watchdog:
         return np.diff(np.reshape(path, (-1, 2)), axis=0)
 
     def _witness(self, since_s: float) -> Witness:
-        enough = len(self._background.since(since_s)) > len(self._target.since(since_s)) / 2
+        """Return the background, unless it was too plain or blurred to show most of the turning."""
+        shown, own = self._background.since(since_s), self._target.since(since_s)
+        ways = np.hypot(own[:, 2], own[:, 3])
+        missed = ways[~np.isin(own[:, 1], shown[:, 1])].sum()
+        enough = len(shown) > len(own) / 2 and missed <= ways.sum() / 2
         return self._background if enough else self._target
 
     def _view_disagrees(self, now_s: float) -> bool:
@@ -137,6 +142,14 @@ class Watchdog:
         way = float(np.hypot(*steps.T).sum())
         # To and fro; a slow head goes straight.
         return way > _MIN_TRAVEL + 1.5 * float(extent(steps))
+
+    def _shakes(self, now_s: float) -> bool:
+        """Tell whether the head goes to and fro, so that passing its target seems like arriving."""
+        since_s = max(now_s - _CHASE_S, self._resumed_s, self._excused_s)
+        if since_s > now_s - _CHASE_S / 2:
+            return False
+        steps = np.diff(self._joints.trace(np.arange(since_s, now_s, _SHAKE_STEP_S)), axis=0)
+        return bool(np.hypot(*steps.T).sum() > _MIN_TRAVEL + _SHAKES * extent(steps))
 
     def _look_into_it(self, now_s: float) -> None:
         """Once the head is at rest, see what the world does by itself, and decide."""
