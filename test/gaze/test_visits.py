@@ -67,3 +67,16 @@ def test_a_sweep_ends_although_matches_keep_coming_that_vanish_when_looked_at():
             break
     assert decision.state == "swept"
     assert done == sorted(done)
+
+
+def test_a_thing_that_is_seen_as_rim_and_core_gets_one_visit():
+    gaze = Gaze(Task.from_words("red"), GazeConfig(behaviour="scan"))
+    camera, objects = Camera.from_fov(640, 480, 60), np.zeros(3, RECORD)
+    objects[["x", "y", "major", "minor", "size", "cells", "color"]] = [
+        (200, 240, 20, 20, 12, 90, (0.9, 0)),
+        (202, 240, 12, 12, 4, 40, (0.9, 0)),
+        (450, 240, 9, 9, 2, 5, (0.9, 0)),
+    ]
+    views = (View(frame / 10, camera, None, Odometry(np.eye(3))) for frame in range(40))
+    decisions = (gaze.step(objects, view) for view in views)
+    assert [d.target["x"][0] for d in decisions if d.acquired][:3] == [200, 450, 200]

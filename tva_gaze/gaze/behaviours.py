@@ -212,12 +212,18 @@ class Scan(Behaviour):
         self._visited = {i: (drift @ d, radius) for i, (d, radius) in self._visited.items()}
 
     def _inhibited(self, track: np.void, situation: Situation) -> bool:
-        """Inhibition of return holds by identity, and by place where an identity was lost."""
-        return track["id"] in self._visited or any(
-            angle_between(track["direction"], direction) < _INHIBITED + radius
-            for known, (direction, radius) in self._visited.items()
-            if known not in situation.tracks or situation.tracks[known]["row"] < 0
-        )
+        """Inhibition of return holds by identity, and by place where an identity was lost.
+
+        Where one is still seen, it holds for what rests within it, such as the core of a rim.
+        """
+        for known, (direction, radius) in self._visited.items():
+            seen = known in situation.tracks and situation.tracks[known]["row"] >= 0
+            reach = (
+                min(radius, _INHIBITED) * (not track["dynamic"]) if seen else _INHIBITED + radius
+            )
+            if known == track["id"] or angle_between(track["direction"], direction) < reach:
+                return True
+        return False
 
     def step(self, situation: Situation) -> None:
         """Revise the choice."""

@@ -106,13 +106,15 @@ class Watchdog:
         path = [row[1:] for row in self._servos.commands if row[0] >= since_s]
         return np.diff(np.reshape(path, (-1, 2)), axis=0)
 
+    def _blind(self, since_s: float) -> bool:
+        return len(self._background.since(since_s)) <= len(self._target.since(since_s)) / 2
+
     def _witness(self, since_s: float) -> Witness:
         """Return the background, unless it was too plain or blurred to show most of the turning."""
         shown, own = self._background.since(since_s), self._target.since(since_s)
         ways = np.hypot(own[:, 2], own[:, 3])
         missed = ways[~np.isin(own[:, 1], shown[:, 1])].sum()
-        enough = len(shown) > len(own) / 2 and missed <= ways.sum() / 2
-        return self._background if enough else self._target
+        return self._target if self._blind(since_s) or missed > ways.sum() / 2 else self._background
 
     def _view_disagrees(self, now_s: float) -> bool:
         """Tell whether the view has not shifted as the joints say."""
@@ -127,8 +129,7 @@ class Watchdog:
         least, angles = self._nearest
         if self._proven or now_s < self._excused_s or self._error < least + _FLED:
             return False
-        blind = self._witness(now_s - 1) is self._target
-        return blind and math.dist(self._joints.latest(), angles) > _FLED
+        return self._blind(now_s - 1) and math.dist(self._joints.latest(), angles) > _FLED
 
     def _chases_in_vain(self, now_s: float) -> bool:
         """Tell whether the head has long been moving for a target without coming to it."""
