@@ -55,6 +55,7 @@ def test_a_sweep_ends_although_matches_keep_coming_that_vanish_when_looked_at():
     camera, angles, done = Camera.from_fov(640, 480, 60), np.zeros(2), []
     mirage, places = np.zeros(1, RECORD), np.random.default_rng(0)
     mirage[["major", "minor", "size", "cells", "color"]] = 9, 9, 2, 5, (0.9, 0)
+    mirage["intensity"], lured = 0.35, False
     for frame in range(600):
         if frame % 3 == 0:
             mirage[["x", "y"]] = places.choice([40, 600]), places.uniform(40, 440)
@@ -63,10 +64,12 @@ def test_a_sweep_ends_although_matches_keep_coming_that_vanish_when_looked_at():
         if decision.goal is not None and not decision.target_id:
             angles = decision.goal.angles
         done.append(decision.swept)
+        lured |= bool(decision.target_id)
         if decision.state == "swept":
             break
     assert decision.state == "swept"
     assert done == sorted(done)
+    assert lured
 
 
 def test_a_thing_that_is_seen_as_rim_and_core_gets_one_visit():
@@ -77,6 +80,7 @@ def test_a_thing_that_is_seen_as_rim_and_core_gets_one_visit():
         (202, 240, 12, 12, 4, 40, (0.9, 0)),
         (450, 240, 9, 9, 2, 5, (0.9, 0)),
     ]
+    objects["intensity"] = 0.35
     views = (View(frame / 10, camera, None, Odometry(np.eye(3))) for frame in range(40))
     decisions = (gaze.step(objects, view) for view in views)
     assert [d.target["x"][0] for d in decisions if d.acquired][:3] == [200, 450, 200]
