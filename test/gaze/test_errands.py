@@ -17,6 +17,7 @@ from tva_gaze.sim.optics import Lens, separation_deg
 from tva_gaze.sim.servo import Mechanics
 from tva_gaze.sim.world import BLUE, GREEN, RED, Thing, World
 
+pytestmark = pytest.mark.slow
 SMALL = {"lens": Lens(width=320, height=240), "frame_rate_hz": 15}
 POST, MOVER = Thing(-6, -4, BLUE), Thing(8, 3, RED, swing_deg=(8, 2))
 

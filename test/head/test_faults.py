@@ -14,6 +14,7 @@ from tva_gaze.sim.optics import Lens
 from tva_gaze.sim.servo import STARTS, Mechanics
 from tva_gaze.sim.world import BLUE, DEMO_THINGS, Passer, Thing, World
 
+pytestmark = pytest.mark.slow
 SOUND = Build(servo_lag_s=0.06, camera_delay_s=0.08)
 BLANK = np.full((64, 128, 3), 150, np.uint8)
 TARGET, SWINGER = Thing(20, 6, appears_s=0.6), DEMO_THINGS[0]

@@ -18,6 +18,7 @@ from tva_gaze.sim.optics import Lens
 from tva_gaze.sim.servo import STARTS, Mechanics
 from tva_gaze.sim.world import Passer, Thing, World, generated_panorama
 
+pytestmark = pytest.mark.slow
 SEEDS = range(int(os.environ.get("TVA_GAZE_ROBOTS", "20")))
 MAGENTA = (215, 35, 215)
 BLANK = np.full((64, 128, 3), 150, np.uint8)

@@ -30,6 +30,7 @@ from tva_gaze.model import AttentionModel, Config
 from tva_gaze.model.motion.warping import warp
 from tva_gaze.settings import Settings
 
+pytestmark = pytest.mark.slow
 BACKGROUNDS = backgrounds()
 MOVERS = {name: (image, RED) for name, image in BACKGROUNDS.items()}
 MOVERS["dark on dark"] = (leaves(0.35), (14, 18, 16))

@@ -17,6 +17,7 @@ from tva_gaze.sim.loop import Loop
 from tva_gaze.sim.optics import Lens, separation_deg
 from tva_gaze.sim.world import BLUE, DEMO_THINGS, GREEN, Thing, World, generated_panorama
 
+pytestmark = pytest.mark.slow
 MAGENTA = (215, 35, 215)  # in none of the photographs, where red things abound
 SWINGER = DEMO_THINGS[0]
 OUTPUTS = ["trajectory", "array"]
