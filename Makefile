@@ -73,7 +73,7 @@ setup-gazebo: .gazebo/installed
 
 test-humble: setup setup-humble
 	PYTHONPATH=$(CURDIR) TVA_GAZE_NEWEST_PYTHON=$(CURDIR)/$(BIN)/python $(HUMBLE)/bin/pytest -q \
-		-m "not ros and not gazebo and not slow" -k "not (panorama or hidden_values)" $(or $(ARGS),-n auto --dist worksteal)
+		-m "not ros and not gazebo and not slow" -k "not panorama" $(or $(ARGS),-n auto --dist worksteal)
 
 test-kilted: setup-kilted
 	$(IN_KILTED) bash -c '. $(KILTED)/ws/install/local_setup.bash && pytest -q test/ros \

@@ -38,7 +38,9 @@ def record(head):
     return recording
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
+)
 def test_hidden_values_are_found_and_the_head_then_lands(seed):
     rng = np.random.default_rng(seed)
     lens = Lens(
